@@ -1,0 +1,3 @@
+from pytest_ctxbudget.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,100 @@
+"""Gathering one budget's parts. Problems become findings, so that the rest still run."""
+
+import contextlib
+from collections.abc import Iterable, Iterator
+
+from pytest_ctxbudget.markdown import frontmatter
+from pytest_ctxbudget.markdown.frontmatter import Frontmatter
+from pytest_ctxbudget.model.budgets import Finding, Part
+from pytest_ctxbudget.model.errors import NotTextError, UnreadableError
+from pytest_ctxbudget.trees.tree import Tree
+
+
+def empty(message: str, line: int, optional: bool | None) -> Finding:
+    """Nothing was there to measure."""
+    if optional:
+        return Finding("note", f"not present: {message}", cause="empty", line=line)
+    advice = "Correct it, or set `optional = true` if it may be absent."
+    return Finding("fail", message, (advice,), "empty", line=line)
+
+
+class Collector:
+    """Add what loads at once before what loads on demand: a file stays in its first tier."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.parts: list[Part] = []
+        self._findings: dict[Finding, None] = {}
+        self._files: set[str] = set()
+        self._pieces: set[tuple[str, str, str, str]] = set()
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return tuple(self._findings)
+
+    def report(self, *findings: Finding) -> None:
+        self._findings |= dict.fromkeys(findings)
+
+    def note(self, message: str) -> None:
+        self.report(Finding("note", message))
+
+    def warn(self, message: str) -> None:
+        self.report(Finding("warn", message))
+
+    @contextlib.contextmanager
+    def guard(self) -> Iterator[None]:
+        try:
+            yield
+        except UnreadableError as error:
+            self.report(Finding.unmeasured(error))
+
+    def read(self, path: str, *, wild: bool = False) -> str | None:
+        try:
+            return self.tree.text(path)
+        except UnreadableError as error:
+            if wild and isinstance(error, NotTextError):
+                self.note(f"{error.message} It is not counted.")
+            else:
+                self.report(Finding.unmeasured(error))
+            return None
+
+    def frontmatter(self, path: str, text: str) -> Frontmatter:
+        try:
+            front = frontmatter.parse(text)
+        except UnreadableError as error:
+            self.report(Finding.unmeasured(error.about(path)))
+            return Frontmatter()
+        if front.broken:
+            self.warn(
+                f"{path} has frontmatter that is not YAML at {', '.join(front.broken)}, so hosts "
+                "may ignore all of it. Close the quote or the bracket."
+            )
+        elif front.lenient:
+            self.note(
+                f"{path} has frontmatter that is not strict YAML at {', '.join(front.lenient)}. "
+                "It was read leniently; quote the value to be safe."
+            )
+        return front
+
+    def has(self, path: str) -> bool:
+        return self.tree.locate(path).real in self._files
+
+    def add_file(self, path: str, tier: str, reason: str, *, wild: bool = False) -> str | None:
+        text = self.read(path, wild=wild)
+        if text is not None:
+            self.add_text(path, tier, reason, text)
+        return text
+
+    def add_text(self, path: str, tier: str, reason: str, text: str, piece: str = "") -> None:
+        self.add([Part(path, tier, reason, text, self.tree.locate(path).real, piece)])
+
+    def add(self, parts: Iterable[Part]) -> None:
+        for part in parts:
+            if part.piece:
+                key = (part.real, part.piece, part.tier, part.text)
+                if key not in self._pieces:
+                    self._pieces.add(key)
+                    self.parts.append(part)
+            elif part.real not in self._files:
+                self._files.add(part.real)
+                self.parts.append(part)

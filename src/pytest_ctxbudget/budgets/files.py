@@ -1,0 +1,42 @@
+"""One budget for each file that a table's key matches."""
+
+from pytest_ctxbudget.budgets.collector import Collector, empty
+from pytest_ctxbudget.budgets.draft import Draft
+from pytest_ctxbudget.budgets.roster import Entry, Roster
+from pytest_ctxbudget.model.config import Config, Table
+from pytest_ctxbudget.trees.globs import glob, what_is_near
+from pytest_ctxbudget.trees.patterns import excluded
+from pytest_ctxbudget.trees.tree import Tree
+
+
+def find_files(config: Config, tree: Tree, kind: str) -> Roster:
+    found: dict[str, list[tuple[bool, Table]]] = {}
+    problems = {}
+    for table in config.tables_of(kind):
+        search = Collector(tree)
+        with search.guard():
+            matches = glob(tree, table.key)
+            if not matches:
+                message = f"{table.title} ({config.at(table.line)}) matches nothing."
+                near = what_is_near(tree, table.key)
+                search.report(empty(f"{message} {near}", table.line, table.optional))
+            for match in matches:
+                if not excluded(match.path, table.exclude):
+                    found.setdefault(match.path, []).append((match.wild, table))
+        problems[table.key] = search.findings
+    entries = []
+    for path, reached in sorted(found.items()):
+        reached.sort(key=lambda pair: not pair[0])
+        wild, strongest = reached[-1]
+        entry = Entry(path, f"files {strongest.key}", path, wild)
+        entries.append((entry, [table for _, table in reached]))
+    return Roster(entries, problems)
+
+
+def build_file(draft: Draft) -> None:
+    path = draft.entry.path
+    text = draft.add_file(path, "selected", "the file", wild=draft.entry.wild)
+    if text is not None:
+        # Any file can start with `---`, so its frontmatter matters only where a limit reads it.
+        needed = any(limit.meta_key for limit in draft.definition.limits)
+        draft.meta = (draft if needed else Collector(draft.tree)).frontmatter(path, text).values

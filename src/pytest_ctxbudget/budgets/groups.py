@@ -1,0 +1,115 @@
+"""Groups: files and other budgets that are paid for together."""
+
+from collections.abc import Iterator, Sequence
+
+from pytest_ctxbudget.budgets.collector import empty
+from pytest_ctxbudget.budgets.draft import Draft
+from pytest_ctxbudget.budgets.roster import Roster
+from pytest_ctxbudget.model.budgets import Budget, Finding, Part
+from pytest_ctxbudget.model.config import Config, Pattern
+from pytest_ctxbudget.model.errors import UnreadableError
+from pytest_ctxbudget.model.words import nearest, some
+from pytest_ctxbudget.trees.patterns import NAME, escape, excluded, name_matches
+from pytest_ctxbudget.trees.tree import Tree
+
+_MAX_NESTING = 32
+
+
+class Groups:
+    def __init__(
+        self, config: Config, tree: Tree, roster: Roster, others: Sequence[Budget]
+    ) -> None:
+        self.config = config
+        self.tree = tree
+        self.roster = roster
+        self.drafts = {e.name: Draft(config, tree, e, tables) for e, tables in roster.entries}
+        self.others: dict[str, dict[str, Budget]] = {}
+        for budget in others:
+            self.others.setdefault(budget.kind, {})[budget.name] = budget
+        self.built: dict[str, Budget] = {}
+        self.building: list[str] = []
+        self.reached: set[Pattern] = set()
+
+    def build(self) -> tuple[list[Budget], dict[str, tuple[Finding, ...]]]:
+        """The groups, and each table's problems."""
+        budgets = [self._group(name) for name in self.drafts]
+        used = {pattern for draft in self.drafts.values() for pattern in draft.definition.of or ()}
+        problems = dict(self.roster.problems)
+        for table in self.config.tables_of("groups"):
+            for pattern in table.of or ():
+                if pattern in used - self.reached:
+                    problem = empty(self._reaches_nothing(pattern), pattern.line, table.optional)
+                    problems[table.key] += (problem,)
+        return budgets, problems
+
+    def _group(self, name: str) -> Budget:
+        if name in self.building or len(self.building) > _MAX_NESTING:
+            circle = " -> ".join([*self.building, name])
+            raise UnreadableError(f"Groups hold each other: {circle}. Take one out of `of`.")
+        if name not in self.built:
+            draft = self.drafts[name]
+            draft.folder = draft.entry.path or "."
+            self.building.append(name)
+            with draft.guard():
+                self._fill(draft)
+            self.building.pop()
+            self.built[name] = draft.finish()
+        return self.built[name]
+
+    def _fill(self, draft: Draft) -> None:
+        if draft.entry.path and self.tree.locate(draft.entry.path).kind != "folder":
+            draft.folder = draft.entry.path.rpartition("/")[0] or "."
+            draft.add_file(draft.entry.path, "selected", "its own file")
+        members = list({member.label: member for member in self._members(draft)}.values())
+        if broken := [member.label for member in members if member.unmeasured]:
+            error = UnreadableError(
+                f"It holds {some(broken)}, which cannot be measured. Mend that."
+            )
+            draft.report(Finding.unmeasured(error))
+        draft.members = tuple(member.label for member in members if member.parts)
+        parts = [part._replace(reason=each.label) for each in members for part in each.parts]
+        draft.add_loads(draft.definition.exclude)
+        draft.add(part for part in parts if part.tier != "full")
+        draft.add_on_demand(draft.definition.exclude)
+        draft.add(part for part in parts if part.tier == "full")
+        draft.parts = list(_without_copies(draft.parts))
+
+    def _members(self, draft: Draft) -> Iterator[Budget]:
+        for pattern in draft.definition.of or ():
+            kind, _, wanted = pattern.text.partition(".")
+            wanted = wanted.replace(NAME, escape(draft.entry.name))
+            if kind == "groups":
+                names = [name for name in self.drafts if name != draft.entry.name]
+                found = [self._group(name) for name in names if name_matches(wanted, name)]
+            else:
+                budgets = self.others.get(kind, {}).values()
+                # A table whose search failed may have hidden any member.
+                found = [x for x in budgets if name_matches(wanted, x.name) or _search_failed(x)]
+            for budget in found:
+                own_file = self.tree.shown(budget.real)
+                left_out = budget.real and excluded(own_file, draft.definition.exclude)
+                if not left_out and (budget.parts or budget.unmeasured):
+                    self.reached.add(pattern)
+                    yield budget
+
+    def _reaches_nothing(self, pattern: Pattern) -> str:
+        kind, _, wanted = pattern.text.partition(".")
+        names = [name for name, budget in self.others.get(kind, {}).items() if budget.parts]
+        close = nearest(wanted, names)
+        near = f"The nearest is {close}." if close else f"The {kind} are: {some(names) or 'none'}."
+        return f'of = "{pattern.text}" ({self.config.at(pattern.line)}) reaches no budget. {near}'
+
+
+def _search_failed(budget: Budget) -> bool:
+    return not budget.roster and budget.unmeasured
+
+
+def _without_copies(parts: Sequence[Part]) -> Iterator[Part]:
+    """Knowledge that is copied into each skill is read once in a run."""
+    on_demand: set[str] = set()
+    for part in parts:
+        if part.tier != "full":
+            yield part
+        elif part.text not in on_demand:
+            on_demand.add(part.text)
+            yield part

@@ -1,0 +1,68 @@
+"""Agent programs: all that each one loads from the repository."""
+
+from collections.abc import Callable
+
+from pytest_ctxbudget.budgets.collector import Collector, empty
+from pytest_ctxbudget.budgets.draft import Draft, merge
+from pytest_ctxbudget.budgets.hosts import claude_code, codex, copilot, cursor, gemini
+from pytest_ctxbudget.budgets.hosts.start import Start
+from pytest_ctxbudget.budgets.roster import Entry, Roster, reaching
+from pytest_ctxbudget.markdown.frontmatter import Frontmatter
+from pytest_ctxbudget.model.config import Config, Table
+from pytest_ctxbudget.trees.globs import glob, what_is_near
+from pytest_ctxbudget.trees.patterns import excluded
+from pytest_ctxbudget.trees.tree import Tree
+
+HOSTS: dict[str, Callable[[Start], None]] = {
+    "claude-code": claude_code.load,
+    "codex": codex.load,
+    "copilot": copilot.load,
+    "cursor": cursor.load,
+    "gemini": gemini.load,
+}
+SUBAGENT_HOSTS: dict[str, Callable[[Start, str, Frontmatter], None]] = {
+    "claude-code": claude_code.load_subagent,
+    "gemini": gemini.load_subagent,
+}
+
+
+def find_hosts(config: Config, tree: Tree, kind: str) -> Roster:
+    tables = config.tables_of(kind)
+    entries = []
+    problems = {}
+    for host in sorted(HOSTS.keys() & {table.key for table in tables}):
+        own = reaching(tables, host)
+        entries.append((Entry(host, f"host {host}"), own))
+        search = Collector(tree)
+        with search.guard():
+            for folder in _start_folders(config, merge(own), search):
+                name = f"{host}/{folder}"
+                closer = [table for table in reaching(tables, name) if table not in own]
+                entries.append((Entry(name, f"host {host}"), own + closer))
+        problems[host] = search.findings
+    return Roster(entries, problems)
+
+
+def build_host(draft: Draft) -> None:
+    host, _, folder = draft.entry.name.partition("/")
+    draft.folder = folder or "."
+    start = Start(draft, draft.folder, draft.definition.exclude)
+    draft.add_loads()
+    HOSTS[host](start)
+    draft.add_on_demand()
+    if not draft.parts and not any(found.cause for found in draft.findings):
+        where = draft.config.at(draft.definition.line)
+        message = f"{host} ({where}) loads nothing when it starts in {draft.folder}/."
+        draft.nothing(f"{message} {start.what_is_near()}", draft.definition.line)
+
+
+def _start_folders(config: Config, definition: Table, search: Collector) -> list[str]:
+    folders: list[str] = []
+    for pattern in definition.dirs or ():
+        matches = glob(search.tree, pattern.text, folders=True)
+        folders += [x.path for x in matches if not excluded(x.path, definition.exclude)]
+        if not matches:
+            message = f'dirs = "{pattern.text}" ({config.at(pattern.line)}) matches no folder.'
+            near = what_is_near(search.tree, pattern.text, folders=True)
+            search.report(empty(f"{message} {near}", pattern.line, definition.optional))
+    return sorted(set(folders) - {"."})

@@ -1,0 +1,131 @@
+"""Every budget that a config declares, in one tree."""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from pytest_ctxbudget.budgets.collector import empty
+from pytest_ctxbudget.budgets.draft import Draft
+from pytest_ctxbudget.budgets.files import build_file, find_files
+from pytest_ctxbudget.budgets.groups import Groups
+from pytest_ctxbudget.budgets.hosts import build_host, find_hosts
+from pytest_ctxbudget.budgets.prompts import build_role, build_skill
+from pytest_ctxbudget.budgets.roster import Entry, Roster, find_roster
+from pytest_ctxbudget.budgets.servers import build_server, find_servers
+from pytest_ctxbudget.model.budgets import Budget, Finding
+from pytest_ctxbudget.model.config import KINDS, Config, Table
+from pytest_ctxbudget.model.limits import counts_in
+from pytest_ctxbudget.model.words import nearest, some
+from pytest_ctxbudget.trees.tree import Tree
+
+
+class _Kind(NamedTuple):
+    find: Callable[[Config, Tree, str], Roster]
+    build: Callable[[Draft], None]
+
+
+_KINDS = {
+    "roles": _Kind(find_roster, build_role),
+    "skills": _Kind(find_roster, build_skill),
+    "commands": _Kind(find_roster, build_skill),
+    "files": _Kind(find_files, build_file),
+    "hosts": _Kind(find_hosts, build_host),
+    "mcp": _Kind(find_servers, build_server),
+}
+
+
+def resolve(config: Config, tree: Tree) -> list[Budget]:
+    """Sorted by kind and name. A table that has a problem of its own is a budget with no parts."""
+    budgets: list[Budget] = []
+    for kind in _KINDS:
+        if tables := tuple(config.tables_of(kind)):
+            budgets += tree.remember(tables, functools.partial(_resolve_kind, config, tree, kind))
+    if config.tables_of("groups"):
+        roster = find_roster(config, tree, "groups")
+        groups, problems = Groups(config, tree, roster, budgets).build()
+        budgets += _with_table_problems(
+            config, "groups", roster._replace(problems=problems), groups
+        )
+    return sorted(budgets, key=lambda budget: (KINDS.index(budget.kind), budget.name))
+
+
+def _resolve_kind(config: Config, tree: Tree, kind: str) -> list[Budget]:
+    def build(entry: Entry, tables: Sequence[Table]) -> Budget:
+        draft = Draft(config, tree, entry, tables)
+        with draft.guard():
+            _KINDS[kind].build(draft)
+        return draft.finish()
+
+    find = functools.partial(_KINDS[kind].find, config, tree, kind)
+    roster = tree.remember(("roster", *config.tables_of(kind)), find)
+    budgets = [
+        tree.remember((entry, *tables), functools.partial(build, entry, tables))
+        for entry, tables in roster.entries
+    ]
+    return _with_table_problems(config, kind, roster, budgets)
+
+
+def _with_table_problems(
+    config: Config, kind: str, roster: Roster, budgets: Sequence[Budget]
+) -> list[Budget]:
+    named = {budget.name: _with_own_problems(budget) for budget in budgets}
+    reached: dict[str, list[Budget]] = {}
+    for (_, tables), budget in zip(roster.entries, budgets, strict=True):
+        for table in tables:
+            reached.setdefault(table.key, []).append(budget)
+    for table in config.tables_of(kind):
+        problems = roster.problems.get(table.key) or tuple(
+            _empty_table(config, table, reached.get(table.key, []), named)
+        )
+        if problems:
+            holder = named.get(table.key) or Budget(kind, table.key, table)
+            named[table.key] = holder.with_findings(*problems)
+    return list(named.values())
+
+
+def _with_own_problems(budget: Budget) -> Budget:
+    if "::" in budget.name:
+        problem = f"The name {budget.name} has `::`, which pytest's node ids reserve. Rename it."
+        return budget.with_findings(Finding("fail", problem))
+    if not budget.parts and not budget.findings:
+        return budget.with_findings(Finding("note", "not present: nothing in it is measured."))
+    return budget
+
+
+def _empty_table(
+    config: Config, table: Table, reached: Sequence[Budget], named: Mapping[str, Budget]
+) -> list[Finding]:
+    where = f"{table.title} ({config.at(table.line)})"
+    if any(budget.incomplete for budget in reached):
+        return []
+    present = [budget for budget in reached if budget.parts]
+    if not present:
+        if reached and all(budget.definition.optional for budget in reached):
+            return []
+        why = "measures nothing." if reached else f"reaches no budget. {_near(table, named)}"
+        return [empty(f"{where} {why}", table.line, table.optional)]
+    return [
+        empty(
+            f"{limit.key} ({config.at(limit.line)}) limits the {limit.tier} tier, which is empty "
+            f"in {some([budget.label for budget in present])}.",
+            limit.line,
+            table.optional or all(budget.definition.optional for budget in present),
+        )._replace(cause="")
+        for limit in table.limits
+        if not any(counts_in(part.tier, limit.tier) for each in present for part in each.parts)
+    ]
+
+
+def _near(table: Table, named: Mapping[str, Budget]) -> str:
+    names = [name for name, budget in named.items() if budget.roster]
+    if table.exclude and (table.find or table.kind == "files"):
+        return "All that it matches is excluded."
+    if close := nearest(table.key, names):
+        return f"Did you mean {close}?"
+    if names:
+        return f"The {table.kind} are {some(names, 5)}."
+    return {
+        "groups": "Give it `of`, `loads` or `find`.",
+        "hosts": "Name a host, such as [hosts.claude-code].",
+        "mcp": "Name a server, such as [mcp.github].",
+    }.get(table.kind, "It needs a `find` or a `find_command` that gives names, or `loads`.")

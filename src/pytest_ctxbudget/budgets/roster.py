@@ -1,0 +1,147 @@
+"""Which budgets a kind has: from `find`, from `find_command`, or from exact tables."""
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pytest_ctxbudget.budgets.collector import Collector, empty
+from pytest_ctxbudget.config.reader import clean_path
+from pytest_ctxbudget.model.budgets import Finding
+from pytest_ctxbudget.model.config import Command, Config, Pattern, Table, is_pattern
+from pytest_ctxbudget.model.encoding import decode
+from pytest_ctxbudget.model.errors import UnreadableError
+from pytest_ctxbudget.model.words import some
+from pytest_ctxbudget.system.commands import run
+from pytest_ctxbudget.trees.globs import glob, what_is_near
+from pytest_ctxbudget.trees.patterns import NAME, escape, excluded, name_matches
+from pytest_ctxbudget.trees.tree import Tree
+
+_SHAPE = 'It must print a JSON object such as {"NAME": {"file": "a.md", "loads": ["b.md"]}}.'
+
+
+class Entry(NamedTuple):
+    name: str
+    source: str
+    path: str = ""
+    """Its own file, or a group's folder."""
+    wild: bool = False
+    loads: tuple[Pattern, ...] = ()
+    on_demand: tuple[Pattern, ...] = ()
+    findings: tuple[Finding, ...] = ()
+
+
+class Roster(NamedTuple):
+    entries: list[tuple[Entry, list[Table]]]
+    """Each budget, with the tables that reach it, the weakest first."""
+    problems: dict[str, tuple[Finding, ...]]
+    """What went wrong with a table's own search, by its key."""
+
+
+def reaching(tables: Sequence[Table], name: str) -> list[Table]:
+    patterns = [t for t in tables if t.key != name and is_pattern(t.key)]
+    exact = [table for table in tables if table.key == name]
+    return [table for table in patterns if name_matches(table.key, name)] + exact
+
+
+def find_roster(config: Config, tree: Tree, kind: str) -> Roster:
+    tables = config.tables_of(kind)
+    entries: dict[str, Entry] = {}
+    problems = {}
+    for table in sorted(tables, key=lambda table: not is_pattern(table.key)):
+        search = Collector(tree)
+        with search.guard():
+            for entry in _search(config, table, tables, search):
+                rival = entries.get(entry.name) if is_pattern(table.key) else None
+                entries[entry.name] = _merged(rival, entry, tree) if rival else entry
+        problems[table.key] = search.findings
+    searches = any(is_pattern(t.key) and (t.find or t.find_command) for t in tables)
+    for table in tables:
+        by_itself = table.of or table.loads if kind == "groups" else table.loads and not searches
+        if by_itself and not (is_pattern(table.key) or table.find or table.find_command):
+            entries.setdefault(table.key, Entry(table.key, config.at(table.line)))
+    return Roster([(entries[name], reaching(tables, name)) for name in sorted(entries)], problems)
+
+
+def _search(
+    config: Config, table: Table, tables: Sequence[Table], search: Collector
+) -> list[Entry]:
+    def wanted(entry: Entry) -> bool:
+        exclude = table.exclude
+        if exclude is None and is_pattern(table.key):
+            others = [other.exclude for other in reaching(tables, entry.name) if other.exclude]
+            exclude = others[-1] if others else None
+        return name_matches(table.key, entry.name) and not excluded(entry.path, exclude)
+
+    if table.find_command:
+        return list(filter(wanted, _from_command(table.find_command, table.line, search.tree)))
+    found = []
+    folders = table.kind == "groups"
+    for pattern in table.find or ():
+        text = pattern.text
+        if not is_pattern(table.key):
+            text = escape(text.replace(NAME, table.key))
+        matches = glob(search.tree, text, folders=folders)
+        if not matches:
+            near = what_is_near(search.tree, text, folders=folders)
+            message = f'find = "{pattern.text}" ({config.at(pattern.line)}) matches nothing. {near}'
+            search.report(empty(message, pattern.line, table.optional))
+        for match in matches:
+            if is_pattern(table.key) and not match.names:
+                search.read(match.path)  # It leaves the repository, which reading it reports.
+                continue
+            name = "/".join(filter(None, match.names)) if is_pattern(table.key) else table.key
+            found.append(Entry(name or match.path, f"find {pattern.text}", match.path, match.wild))
+    return list(filter(wanted, found))
+
+
+def _merged(first: Entry, second: Entry, tree: Tree) -> Entry:
+    """Two finds of one name are fine if they are one file."""
+    paths = [entry.path for entry in (first, second) if entry.path]
+    if len({tree.locate(path).real for path in paths}) < 2:
+        return first._replace(
+            path="".join(paths[:1]),
+            loads=first.loads + second.loads,
+            on_demand=first.on_demand + second.on_demand,
+        )
+    clash = UnreadableError(
+        f"Two files have the name {first.name}: {first.path} and {second.path}.",
+        'Put {name} in find twice, so that the names differ: "plugins/{name}/agents/{name}.md".',
+    )
+    return first._replace(findings=(*first.findings, Finding.unmeasured(clash)))
+
+
+def _from_command(command: Command, line: int, tree: Tree) -> Iterator[Entry]:
+    source = f"find_command {shlex.join(command.arguments)}"
+    output = tree.ask(command, lambda folder: run(command, folder))
+    try:
+        roster = json.loads(decode(output))
+        json.dumps(roster, ensure_ascii=False).encode()
+    except (UnreadableError, ValueError, RecursionError):
+        start = output[:80].decode("utf-8", "replace")
+        raise UnreadableError(f"{source} did not print JSON, but: {start!r}", _SHAPE) from None
+    if not isinstance(roster, dict):
+        raise UnreadableError(f"{source} printed JSON that is not an object.", _SHAPE)
+    for name, fields in roster.items():
+        if problem := _shape_problem(name, fields):
+            raise UnreadableError(f"{source} printed an entry {name!r} {problem}.", _SHAPE)
+        loads, on_demand = (
+            tuple(Pattern(clean_path(path), line) for path in fields.get(key, ()))
+            for key in ("loads", "on_demand")
+        )
+        path = tree.join(".", clean_path(fields["file"])) if fields.get("file") else ""
+        yield Entry(name, source, path, False, loads, on_demand)
+
+
+def _shape_problem(name: str, fields: Any) -> str | None:
+    if not name or not isinstance(fields, dict):
+        return "that has no name or is not an object"
+    if unknown := sorted(fields.keys() - {"file", "loads", "on_demand"}):
+        return f"with the unknown key {some(unknown)}"
+    if not isinstance(fields.get("file") or "", str):
+        return "whose file is not a path"
+    for key in ("loads", "on_demand"):
+        paths = fields.get(key, [])
+        if not isinstance(paths, list) or not all(path and isinstance(path, str) for path in paths):
+            return f"whose {key} is not a list of paths"
+    return None

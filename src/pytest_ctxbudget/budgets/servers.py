@@ -1,0 +1,86 @@
+"""MCP servers: one part for each tool definition."""
+
+import json
+from typing import Any
+
+from pytest_ctxbudget.budgets.draft import Draft
+from pytest_ctxbudget.budgets.roster import Entry, Roster, reaching
+from pytest_ctxbudget.model.budgets import Part
+from pytest_ctxbudget.model.config import Command, Config, is_pattern
+from pytest_ctxbudget.model.errors import UnreadableError
+from pytest_ctxbudget.trees.globs import glob, what_is_near
+from pytest_ctxbudget.trees.patterns import NAME, escape
+from pytest_ctxbudget.trees.tree import Tree
+
+_COUNTED = ("name", "description", "inputSchema")
+_ADVICE = 'Save the result of tools/list, which looks like {"tools": [{"name": ...}]}.'
+
+
+def find_servers(config: Config, tree: Tree, kind: str) -> Roster:
+    tables = config.tables_of(kind)
+    exact = sorted((table.key, table.line) for table in tables if not is_pattern(table.key))
+    return Roster([(Entry(key, config.at(line)), reaching(tables, key)) for key, line in exact], {})
+
+
+def build_server(draft: Draft) -> None:
+    definition = draft.definition
+    where = f"{definition.title} ({draft.config.at(definition.line)})"
+    if definition.command:
+        source = real = f"mcp:{draft.entry.name}"
+        tools = _ask(draft.tree, definition.command)
+    elif definition.tools_file:
+        source = definition.tools_file.text.replace(NAME, draft.entry.name)
+        if not glob(draft.tree, escape(source)):
+            near = what_is_near(draft.tree, escape(source))
+            draft.nothing(
+                f"{source}, the tools_file of {where}, is missing. {near}", definition.line
+            )
+            return
+        real = draft.tree.locate(source).real
+        tools = _saved_tools(draft, source)
+    else:
+        raise UnreadableError(f"{where} names no tools. Give it tools_file or command.")
+    if not tools:
+        draft.nothing(f"{where} lists no tools.", definition.line)
+    draft.add(
+        Part(f"{source}#{name}", "selected", f"tool {name}", _serialised(tool), real, f"#{name}")
+        for tool in tools
+        for name in [_valid_text(tool["name"])]
+    )
+
+
+def _serialised(tool: dict[str, Any]) -> str:
+    counted = {key: tool[key] for key in _COUNTED if tool.get(key) is not None}
+    return _valid_text(
+        json.dumps(counted, ensure_ascii=False, separators=(",", ":"), sort_keys=True)
+    )
+
+
+def _valid_text(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which UTF-8 cannot."""
+    return text.encode("utf-8", "replace").decode()
+
+
+def _ask(tree: Tree, command: Command) -> list[Any]:
+    from pytest_ctxbudget.system.mcp_client import list_tools
+
+    return tree.ask(("mcp", command), lambda folder: list_tools(command, folder))
+
+
+def _saved_tools(draft: Draft, path: str) -> list[Any]:
+    try:
+        result = json.loads(draft.tree.text(path))
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(f"{path} is not JSON: {error}.", _ADVICE) from None
+    if isinstance(result, dict):
+        result = result.get("result", result)
+    tools = result.get("tools") if isinstance(result, dict) else result
+    if not isinstance(tools, list) or not all(
+        isinstance(tool, dict) and isinstance(tool.get("name"), str) for tool in tools
+    ):
+        raise UnreadableError(f"{path} is not a list of named tools.", _ADVICE)
+    if isinstance(result, dict) and result.get("nextCursor"):
+        draft.warn(
+            f"{path} is one page of several: it has a nextCursor. Add the other pages' tools."
+        )
+    return tools

@@ -1,0 +1,138 @@
+"""One budget against its limits."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.budgets import Budget, Counting, Finding, Level, Measured
+from pytest_ctxbudget.model.config import Config
+from pytest_ctxbudget.model.limits import MEDIAN_MULTIPLE, Limit, Tiers
+from pytest_ctxbudget.model.report import Base
+from pytest_ctxbudget.model.words import amount, number
+
+
+class Standard(NamedTuple):
+    """What every budget of one run is judged by."""
+
+    config: Config
+    counting: Counting
+    medians: Mapping[tuple[str, str], float]
+    base: Base | None = None
+    waiver_trailer: str | None = None
+
+
+def check_limits(
+    measured: Measured, standard: Standard, base: Tiers | None = None, *, inherits: bool = False
+) -> Iterator[Finding]:
+    """With `inherits`, a figure that was already over its limit passes unless it grew."""
+    failed = set()
+    for limit in sorted(measured.budget.limits, key=lambda limit: limit.level != "max"):
+        unit = "tokens" if limit.unit == MEDIAN_MULTIPLE else limit.unit
+        figure = measured.tiers[limit.tier].of(unit)
+        before = None if base is None else base[limit.tier].of(unit)
+        if limit.growth:
+            found = _growth(measured.budget, limit, figure, before, standard)
+        elif limit.unit == MEDIAN_MULTIPLE:
+            found = _multiple(measured.budget, limit, figure, standard)
+        else:
+            found = _ceiling(measured.budget, limit, figure, standard)
+        subject = (limit.tier, limit.unit, limit.growth)
+        if found is None or subject in failed:
+            continue
+        failed.add(subject)
+        if inherits and not limit.growth and before is not None and figure <= before:
+            message = f"inherited: {found.message}, and did not grow"
+            found = found._replace(level="warn", message=message, cause="inherited")
+        yield found
+
+
+def limited_labels(budgets: Sequence[Budget]) -> set[str]:
+    """The budgets that a limit reaches, of their own or through a group."""
+    members = {budget.label: budget.members for budget in budgets}
+    pending = [budget.label for budget in budgets if budget.definition.limits]
+    limited = set()
+    while pending:
+        label = pending.pop()
+        if label not in limited:
+            limited.add(label)
+            pending += members[label]
+    return limited
+
+
+def no_limit(budget: Budget, config: Config) -> Finding:
+    definition = budget.definition
+    return Finding(
+        "fail",
+        f"{budget.label} has no limit, so it could never fail.",
+        (
+            f"Add one such as max_tokens to {definition.title} ({config.at(definition.line)}), "
+            "or `max_tokens = inf` to measure it without a limit.",
+        ),
+        line=definition.line,
+    )
+
+
+def _ceiling(budget: Budget, limit: Limit, figure: int, standard: Standard) -> Finding | None:
+    if figure <= limit.value:
+        return None
+    tier = "" if limit.tier == "selected" else f"{limit.tier} "
+    what = "ceiling" if limit.level == "max" else "warning level"
+    about = _about(limit, standard)
+    excess = amount(figure - limit.value, limit.unit)
+    message = (
+        f"{budget.label} is over its {tier}{what} by {about}{excess}: "
+        f"{about}{figure:,} > {number(limit.value)} {_source(limit, standard)}"
+    )
+    return Finding(_level(limit), message, limit=limit, line=limit.line)
+
+
+def _growth(
+    budget: Budget, limit: Limit, figure: int, before: int | None, standard: Standard
+) -> Finding | None:
+    if standard.base is None or before is None or figure - before <= limit.value:
+        return None
+    tier = "" if limit.tier == "selected" else f"'s {limit.tier} tier"
+    growth = _about(limit, standard) + amount(figure - before, limit.unit)
+    message = (
+        f"{budget.label}{tier} grew by {growth} since {standard.base.ref}, "
+        f"over its growth limit of {number(limit.value)}: "
+        f"{before:,} to {figure:,} {_source(limit, standard)}"
+    )
+    found = Finding(_level(limit), message, limit=limit, line=limit.line)
+    return waivable(found, standard.base, standard.waiver_trailer)
+
+
+def waivable(found: Finding, base: Base, trailer: str | None) -> Finding:
+    """A waiver turns the finding into a note. Without one, the finding says how to give it."""
+    if base.waiver:
+        message = f"waived by {base.waiver.trailer} ({base.waiver.commit[:7]}): {found.message}"
+        return Finding("note", message, line=found.line)
+    if trailer is None:
+        return found
+    line = trailer if ":" in trailer else f"{trailer}: NAME"
+    return found._replace(details=(f"If this is intended, add `{line}` to a commit message.",))
+
+
+def _multiple(budget: Budget, limit: Limit, figure: int, standard: Standard) -> Finding | None:
+    median = standard.medians.get((budget.kind, limit.tier))
+    if not median or figure / median <= limit.value:
+        return None
+    tier = "" if limit.tier == "selected" else f"'s {limit.tier} tier"
+    message = (
+        f"{budget.label}{tier} is {figure / median:.2f} times the median of the {budget.kind}: "
+        f"{standard.counting.figure(figure)} tokens > {number(limit.value)} x {number(median)} "
+        f"{_source(limit, standard)}"
+    )
+    return Finding("warn", message, limit=limit._replace(unit="tokens"), line=limit.line)
+
+
+def _level(limit: Limit) -> Level:
+    return "fail" if limit.level == "max" else "warn"
+
+
+def _about(limit: Limit, standard: Standard) -> str:
+    return "~" if limit.unit == "tokens" and standard.counting.accuracy == "estimated" else ""
+
+
+def _source(limit: Limit, standard: Standard) -> str:
+    value = f" = {{meta.{limit.meta_key}}}" if limit.meta_key else ""
+    return f"({limit.key}{value}, {standard.config.at(limit.line)})"

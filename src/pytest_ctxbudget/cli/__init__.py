@@ -1,0 +1,39 @@
+"""The `ctxbudget` command: all that is not the gate. It never imports pytest."""
+
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from pytest_ctxbudget.cli.arguments import build_parser
+from pytest_ctxbudget.model.errors import UserError
+
+_ERROR = 2
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        try:
+            arguments = build_parser().parse_args(argv)
+            importlib.import_module(f"{__name__}.{arguments.verb}").run(arguments)
+        finally:
+            sys.stdout.flush()
+    except UserError as error:
+        print(f"ctxbudget: {error}", file=sys.stderr)
+        return _ERROR
+    except OSError as error:
+        # Python flushes again as it exits, and would complain of the same stream.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if not isinstance(error, BrokenPipeError):
+            print(
+                f"ctxbudget: {error.filename or 'the output'}: {error.strerror}.", file=sys.stderr
+            )
+            return _ERROR
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return 0

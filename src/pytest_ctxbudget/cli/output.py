@@ -1,0 +1,16 @@
+"""Where a verb's result goes."""
+
+import sys
+from argparse import Namespace
+
+from pytest_ctxbudget.workflows.delivery import Protected
+
+
+def emit(text: str, arguments: Namespace, protected: Protected) -> None:
+    if arguments.output not in (None, "-"):
+        protected.deliver(arguments.output, text)
+    elif arguments.format == "text":
+        sys.stdout.write(text)
+    else:
+        # Other programs read these formats, so they are UTF-8 whatever the locale.
+        sys.stdout.buffer.write(text.encode("utf-8", "backslashreplace"))

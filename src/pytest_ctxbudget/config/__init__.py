@@ -1,0 +1,1 @@
+"""The text of ceilings.toml: reading it, drafting it and tightening it."""

@@ -1,0 +1,81 @@
+"""Where each key of a valid TOML text is written. TOML parsers do not keep this."""
+
+import bisect
+import re
+from typing import NamedTuple
+
+import tomli
+
+KeyPath = tuple[str, ...]
+
+_TOKEN = re.compile(
+    r"""(?P<skip>[ \t\r]++|\#[^\n]*+)
+      | "{3}(?:\\.|[^\\"]|"(?!""))*+"{3,5} | '{3}(?:[^']|'(?!''))*+'{3,5}
+      | "(?:\\.|[^\\"])*+" | '[^']*+'
+      | [\w+:-]++ | .""",
+    re.VERBOSE | re.DOTALL,
+)
+
+
+class Position(NamedTuple):
+    line: int
+    start: int = 0
+    end: int = 0
+    """The offsets of its value, if it has one."""
+
+
+class Positions:
+    def __init__(self, text: str) -> None:
+        self._tokens = [token for token in _TOKEN.finditer(text) if not token.lastgroup]
+        self._newlines = [found.start() for found in re.finditer("\n", text)]
+        self._next = 0
+        self._found: dict[KeyPath, Position] = {}
+        table: KeyPath = ()
+        while self._peek():
+            if self._peek() == "[":
+                table = self._key((), "]")
+            elif self._peek() in "]\n":
+                self._next += 1
+            else:
+                self._pair(table)
+
+    def of(self, path: KeyPath) -> Position:
+        """The key's position, or else that of the nearest table around it."""
+        while path and path not in self._found:
+            path = path[:-1]
+        return self._found.get(path, Position(1))
+
+    def _peek(self) -> str:
+        return self._tokens[self._next].group() if self._next < len(self._tokens) else ""
+
+    def _key(self, path: KeyPath, stop: str) -> KeyPath:
+        line = bisect.bisect_left(self._newlines, self._tokens[self._next].start()) + 1
+        while (word := self._peek()) not in (stop, ""):
+            self._next += 1
+            if word not in "[.":
+                path = (*path, tomli.loads(f"k={word}")["k"] if word[0] in "\"'" else word)
+                self._found.setdefault(path, Position(line))
+        self._next += 1
+        return path
+
+    def _pair(self, table: KeyPath) -> None:
+        path = self._key(table, "=")
+        start = self._tokens[self._next].start()
+        if self._peek() == "{":
+            self._next += 1
+            while self._peek() != "}":
+                if self._peek() in ",\n":
+                    self._next += 1
+                else:
+                    self._pair(path)
+            self._next += 1
+        else:
+            self._skip_value()
+        end = self._tokens[self._next - 1].end()
+        self._found[path] = Position(self._found[path].line, start, end)
+
+    def _skip_value(self) -> None:
+        depth = 0
+        while (word := self._peek()) and (depth or word not in ",}\n"):
+            depth += (word in "[{") - (word in "]}")
+            self._next += 1

@@ -1,0 +1,50 @@
+"""The numbers that a limit takes."""
+
+import math
+import re
+
+from pytest_ctxbudget.model.limits import MEDIAN_MULTIPLE
+
+META = re.compile(r"\{meta\.([^{}]+)\}")
+
+_SIZE = re.compile(r"(\d[\d_,]{0,20}(?:\.\d{1,9})?) ?([A-Za-z]*)")
+_FACTORS = {"": 1, "B": 1, "kB": 1000, "KiB": 1024, "MB": 1000**2, "MiB": 1024**2}
+_LARGEST = 10**15
+
+
+def quantity(value: object, unit: str) -> float:
+    """The number that a value stands for. A `ValueError` says what is wrong with it."""
+    if isinstance(value, str):
+        value = _from_text(value.strip(), unit)
+    if isinstance(value, bool) or not isinstance(value, int | float) or value != value:
+        raise ValueError(f"must be a number, such as {3 if unit == MEDIAN_MULTIPLE else '5_000'}.")
+    if value < 0:
+        raise ValueError("must not be negative. To measure without a limit, write inf.")
+    if value == math.inf:
+        return value
+    if value > _LARGEST:
+        raise ValueError("is too large. To measure without a limit, write inf.")
+    if unit == MEDIAN_MULTIPLE:
+        return value
+    if value != int(value):
+        raise ValueError(f"must be a whole number, such as {math.ceil(value)}.")
+    return int(value)
+
+
+def _from_text(text: str, unit: str) -> float:
+    if text in ("inf", ".inf"):
+        return math.inf
+    size = _SIZE.fullmatch(text)
+    if not size or (size.group(2) and unit != "bytes"):
+        example = ', or a size such as "25 KiB"' if unit == "bytes" else ""
+        raise ValueError(f'is "{text}", which is not a number of {unit}. Write 5_000{example}.')
+    digits, suffix = size.groups()
+    figure = float(re.sub("[_,]", "", digits))
+    if suffix not in _FACTORS:
+        binary, decimal = ("MiB", "MB") if suffix[0] in "mM" else ("KiB", "kB")
+        raise ValueError(
+            f'is "{text}", which is ambiguous. Write "{digits} {binary}" '
+            f'({int(figure * _FACTORS[binary]):,} bytes) or "{digits} {decimal}" '
+            f"({int(figure * _FACTORS[decimal]):,} bytes)."
+        )
+    return math.floor(round(figure * _FACTORS[suffix], 6)) if suffix else figure

@@ -1,0 +1,1 @@
+"""Markdown text to values. Every scan takes linear time."""

@@ -1,0 +1,103 @@
+"""The documents that a text points to, and the files that it imports."""
+
+import functools
+import re
+from typing import NamedTuple
+
+from pytest_ctxbudget.markdown.blocks import without_code, without_spans
+
+DOCUMENT_SUFFIXES = (".md", ".mdx", ".mdc", ".txt", ".rst")
+
+# Finding the extension and then scanning back is linear. A pattern for a whole path is not.
+_SUFFIX = re.compile(r"\.(?i:md[xc]?|txt|rst)(?![^\W_]|[-/_.]\w)")
+_REACH = 400
+_WORD_BACKWARDS = re.compile(r"[^\s\"'`<>()\[\]{}|*,;:=“”‘’—–→：，（]*")  # noqa: RUF001
+_RUN_BACKWARDS = re.compile(r"[^\s\"'`]*")
+_DEFINITION = re.compile(r"\]:[ \t]*+(<[^<>]*+|[^\s<]*+)$")
+_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]++:|//")
+_CLAUDE_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\"'`])++)")
+_GEMINI_IMPORT = re.compile(r"(?<!\S)@([./A-Za-z]\S*+)")
+
+
+class Pointer(NamedTuple):
+    readings: tuple[str, ...]
+    """What the path may be, most likely first."""
+    link_at: int | None = None
+    """Its offset, if it is written as a Markdown link."""
+
+
+def is_document(path: str) -> bool:
+    return path.lower().endswith(DOCUMENT_SUFFIXES)
+
+
+@functools.lru_cache(maxsize=16_384)
+def pointers(text: str) -> tuple[Pointer, ...]:
+    found: dict[tuple[tuple[str, ...], bool], Pointer] = {}
+    for suffix in _SUFFIX.finditer(text):
+        end = suffix.end()
+        before = text[max(0, end - _REACH) : end].rpartition("\n")[2]
+        target = _link_target(before)
+        if target is None:
+            pointer = Pointer(_written_paths(before, text[end : end + 1]))
+        else:
+            pointer = Pointer(() if _SCHEME.match(target) else _decoded(target), end - 1)
+        if pointer.readings:
+            found.setdefault((pointer.readings, target is None), pointer)
+    return tuple(found.values())
+
+
+def claude_imports(text: str) -> list[str]:
+    """`@path` outside code, where a backslash keeps a space in the path."""
+    if "@" not in text:
+        return []
+    return [path.replace("\\ ", " ") for path in _CLAUDE_IMPORT.findall(without_code(text))]
+
+
+def gemini_imports(text: str) -> list[str]:
+    """`@path` up to the next space, outside backticks. Tilde fences do not hide it."""
+    return _GEMINI_IMPORT.findall(without_spans(text)) if "@" in text else []
+
+
+def _link_target(before: str) -> str | None:
+    if "](" in before:
+        target = before.rpartition("](")[2].lstrip()
+        if target.startswith("<") and ">" not in target:
+            return target[1:]
+        if len(target.split()) == 1 and _stays_open(target):
+            return target
+    definition = _DEFINITION.search(before) if "]:" in before else None
+    return definition.group(1).removeprefix("<") if definition else None
+
+
+def _stays_open(target: str) -> bool:
+    depth = 0
+    for bracket in re.findall(r"(?<!\\)[()]", target):
+        depth += 1 if bracket == "(" else -1
+        if depth < 0:
+            return False
+    return True
+
+
+def _decoded(target: str) -> tuple[str, ...]:
+    path = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", target)
+    if "%" in path or "&" in path:
+        from html import unescape
+        from urllib.parse import unquote
+
+        path = unquote(unescape(path))
+    return tuple(dict.fromkeys([path, target, target.replace("\\", "/")]))
+
+
+def _written_paths(before: str, after: str) -> tuple[str, ...]:
+    backwards = before[::-1]
+    word, run = (
+        pattern.match(backwards).group()[::-1]  # type: ignore[union-attr]
+        for pattern in (_WORD_BACKWARDS, _RUN_BACKWARDS)
+    )
+    if "://" in run:
+        return ()
+    quoted = before.rpartition(after)[2] if after and after in "`\"'" and after in before else run
+    # `$SKILL_DIR/notes.md` and `{baseDir}/notes.md` both mean a file beside the skill.
+    after_variable = word.partition("/")[2] if word.startswith("$") or "}/" in run else word
+    readings = (quoted, run, after_variable, word, word.lstrip("@_"))
+    return tuple(dict.fromkeys(reading.replace("\\", "/") for reading in readings))

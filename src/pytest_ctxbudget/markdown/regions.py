@@ -1,0 +1,116 @@
+"""The marked regions of a document, which hold generated tables."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pytest_ctxbudget.markdown.blocks import classify
+from pytest_ctxbudget.model.config import KINDS
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.words import suggestion
+
+BEGIN = "<!-- ctxbudget:begin -->"
+END = "<!-- ctxbudget:end -->"
+
+_SUBJECTS = (*KINDS, "order")
+_MARKER = re.compile(r"[ \t]*+<!--[ \t]*+ctxbudget:(begin|end)\b(.{0,200}?)-->\s*+")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+
+
+class Region(NamedTuple):
+    subject: str
+    """A kind or `order`. Empty for everything."""
+    begin: int
+    end: int
+    """The indexes of its two marker lines."""
+    body: str
+
+
+def find(text: str, path: str) -> list[Region]:
+    lines = [line.removesuffix("\r") for line in text.split("\n")]
+    markers = [
+        (index, marker.group(1), marker.group(2).strip())
+        for index, (line, kind) in enumerate(zip(lines, classify(lines), strict=True))
+        if kind == "comment" and (marker := _MARKER.fullmatch(line))
+    ]
+    if not markers:
+        raise UserError(
+            f"{path} has no ctxbudget markers. Add these two lines where the table belongs:",
+            f"  {BEGIN}",
+            f"  {END}",
+        )
+    _refuse_crossing_conflict(lines, {index for index, _, _ in markers}, path)
+    _refuse_unpaired(markers, path)
+    regions = []
+    for (begin, _, subject), (end, _, _) in zip(markers[::2], markers[1::2], strict=True):
+        if subject and subject not in _SUBJECTS:
+            raise UserError(
+                f"{path}, line {begin + 1}: a region cannot show {subject}. "
+                + suggestion(subject, _SUBJECTS)
+            )
+        regions.append(Region(subject, begin, end, "\n".join(lines[begin + 1 : end])))
+    return regions
+
+
+def fill(text: str, regions: Sequence[Region], bodies: Sequence[str]) -> str:
+    """The text with these bodies. A region that already says the same is left as it is."""
+    lines = text.split("\n")
+    for region, body in reversed(list(zip(regions, bodies, strict=True))):
+        if not body or canonical(body) != canonical(region.body):
+            marker = lines[region.begin]
+            indent = marker[: marker.index("<")]
+            ending = "\r" if marker.endswith("\r") else ""
+            new = body.split("\n") if body else []
+            lines[region.begin + 1 : region.end] = [(x and indent + x) + ending for x in new]
+    return "\n".join(lines)
+
+
+def canonical(body: str) -> str:
+    """What a body says, without the padding, wrapping and blank lines that formatters change."""
+    lines: list[str] = []
+    words: list[str] = []
+    for line in map(str.strip, body.split("\n")):
+        if not line.startswith("|"):
+            words += line.split()
+            continue
+        lines += [" ".join(words)] if words else []
+        words = []
+        cells = [cell.strip() for cell in _CELL_BORDER.split(line)]
+        if "-" in line and not line.strip("|:- \t"):
+            cells = [cell and "---" for cell in cells]
+        lines.append(" | ".join(cells).strip())
+    return "\n".join([*lines, " ".join(words)]).strip()
+
+
+def _refuse_unpaired(markers: Sequence[tuple[int, str, str]], path: str) -> None:
+    opened = None
+    for index, word, _ in markers:
+        if word == "end" and opened is None:
+            problem = f"line {index + 1}: this end marker has no begin marker before it"
+        elif word == "begin" and opened is not None:
+            problem = f"line {opened + 1}: this region does not end before line {index + 1} begins"
+        else:
+            opened = index if word == "begin" else None
+            continue
+        raise UserError(f"{path}, {problem}. Pair the markers; nothing was written.")
+    if opened is not None:
+        raise UserError(
+            f"{path}, line {opened + 1}: this region has no end marker. "
+            f"Add {END} after it; nothing was written."
+        )
+
+
+def _refuse_crossing_conflict(lines: Sequence[str], markers: set[int], path: str) -> None:
+    start, crossed = None, None
+    for index, line in enumerate(lines):
+        if line.startswith("<<<<<<<"):
+            start, crossed = index, None
+        elif index in markers and start is not None and crossed is None:
+            crossed = index
+        elif line.startswith(">>>>>>>") and start is not None:
+            if crossed is not None:
+                raise UserError(
+                    f"{path}, lines {start + 1} to {index + 1}: a merge conflict crosses the "
+                    f"marker on line {crossed + 1}. Resolve it by hand; nothing was written."
+                )
+            start = None

@@ -1,0 +1,100 @@
+"""Sizes of texts and budgets. Each distinct text is counted once, in a batch."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from pytest_ctxbudget.measure import cache
+from pytest_ctxbudget.measure.tokenizers.base import Tokenizer
+from pytest_ctxbudget.model.budgets import Budget, Finding, Measured
+from pytest_ctxbudget.model.errors import UnreadableError
+from pytest_ctxbudget.model.limits import TIERS, Size
+
+_BATCH_CHARS = 4_000_000
+
+
+class Meter:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.tokenizer = tokenizer
+        self.counting = tokenizer.counting
+        self._sizes: dict[str, Size] = {}
+        self._digests: dict[str, bytes] = {}
+        self._uncountable: set[str] = set()
+
+    def measure(self, budgets: Sequence[Budget]) -> list[Measured]:
+        self._learn(part.text for budget in budgets for part in budget.parts)
+        return [self._total(budget) for budget in budgets]
+
+    def sizes(self, texts: Sequence[str]) -> list[Size]:
+        self._learn(texts)
+        return [self._sizes[text] for text in texts]
+
+    def countable(self, text: str) -> bool:
+        """Whether the tokenizer managed a text that was measured."""
+        return text not in self._uncountable
+
+    def digest(self, text: str) -> bytes:
+        """The SHA-256 of a text that was measured."""
+        return self._digests[text]
+
+    def _learn(self, texts: Iterable[str]) -> None:
+        fresh = [text for text in dict.fromkeys(texts) if text not in self._sizes]
+        lengths = []
+        for text in fresh:
+            data = text.encode()
+            self._digests[text] = hashlib.sha256(data).digest()
+            lengths.append(len(data))
+        for text, length, tokens in zip(fresh, lengths, self._tokens(fresh), strict=True):
+            lines = text.count("\n") + (text[-1:] not in ("", "\n"))
+            self._sizes[text] = Size(1, length, len(text), lines, tokens or 0)
+            if tokens is None:
+                self._uncountable.add(text)
+
+    def _tokens(self, texts: Sequence[str]) -> Sequence[int | None]:
+        if not texts or self.tokenizer.cache_key is None:
+            return self._count(texts)
+        salt = self.tokenizer.cache_key.encode()
+        keys = [hashlib.sha256(salt + self._digests[text]).digest()[:16] for text in texts]
+        known = cache.load(keys)
+        if missing := {
+            key: text for key, text in zip(keys, texts, strict=True) if key not in known
+        }:
+            counted = zip(missing, self._count(list(missing.values())), strict=True)
+            new = {key: tokens for key, tokens in counted if tokens is not None}
+            cache.store(new)
+            known |= new
+        return [known.get(key) for key in keys]
+
+    def _count(self, texts: Sequence[str]) -> list[int | None]:
+        """In slices, because an engine copies all that it is handed."""
+        counts: list[int | None] = []
+        chars = 0
+        for end, text in enumerate(texts, 1):
+            chars += len(text)
+            if chars > _BATCH_CHARS or end == len(texts):
+                counts += self.tokenizer.counts(texts[len(counts) : end])
+                chars = 0
+        return counts
+
+    def _total(self, budget: Budget) -> Measured:
+        sizes = tuple(self._sizes[part.text] for part in budget.parts)
+        members: dict[str, list[tuple[str, Size]]] = {tier: [] for tier in TIERS}
+        for part, size in zip(budget.parts, sizes, strict=True):
+            members[part.tier].append((part.path, size))
+            if part.text in self._uncountable:
+                budget = budget.with_findings(Finding.unmeasured(self._failure(part.path)))
+        members["full"] += members["selected"]
+        return Measured(budget, {tier: _sum(pairs) for tier, pairs in members.items()}, sizes)
+
+    def _failure(self, path: str) -> UnreadableError:
+        return UnreadableError(
+            f"{self.counting.library} could not count {path}.",
+            "A very long run of one character causes this. Shorten it, or use the default engine.",
+        )
+
+
+def _sum(pairs: Sequence[tuple[str, Size]]) -> Size:
+    if len(pairs) < 2:
+        return pairs[0][1] if pairs else Size()
+    paths, sizes = zip(*pairs, strict=True)
+    _, *units = map(sum, zip(*sizes, strict=True))
+    return Size(len(set(paths)), *units)

@@ -1,0 +1,113 @@
+"""Figures about many budgets at once."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.budgets import Counting, Measured, Part
+from pytest_ctxbudget.model.limits import TIERS
+from pytest_ctxbudget.model.report import Metric
+
+START_UP_FILES = frozenset(
+    [
+        "AGENTS.md",
+        "AGENTS.override.md",
+        "CLAUDE.md",
+        "CLAUDE.local.md",
+        "GEMINI.md",
+        ".claude/CLAUDE.md",
+        ".cursorrules",
+        ".github/copilot-instructions.md",
+    ]
+)
+
+
+class Definition(NamedTuple):
+    name: str
+    formula: str
+    does_not_show: str
+    sample: Callable[[Measured, Counting], float | None]
+    """One budget's value, or `None` if the metric does not rest on it."""
+
+
+def _reduction(measured: Measured, counting: Counting) -> float | None:
+    on_demand = any(part.tier == "full" for part in measured.budget.parts)
+    full = measured.tiers["full"].tokens
+    if measured.budget.kind not in ("roles", "skills") or not on_demand or not full:
+        return None
+    return 1 - measured.tiers["selected"].tokens / full
+
+
+def _model_error(measured: Measured, counting: Counting) -> float | None:
+    size = measured.tiers["selected"]
+    if counting.accuracy == "estimated" or not size.tokens:
+        return None
+    return (size.bytes / 4 - size.tokens) / size.tokens
+
+
+DEFINITIONS = (
+    Definition(
+        "context_reduction_ratio",
+        "the median of 1 - selected/full in tokens, over the roles and skills that have "
+        "on-demand parts",
+        "what a run consumed: an agent may follow none of its pointers, or all of them",
+        _reduction,
+    ),
+    Definition(
+        "context_cost_model_error",
+        "the median of (bytes/4 - tokens) / tokens, over the budgets' selected tiers; it has no "
+        "value when tokens are themselves estimated",
+        "the error under every model's tokenizer: it compares bytes/4 with this one alone",
+        _model_error,
+    ),
+)
+
+
+def samples(
+    definition: Definition, measured: Iterable[Measured], counting: Counting
+) -> list[tuple[Measured, float]]:
+    values = ((x, definition.sample(x, counting)) for x in measured if not x.budget.incomplete)
+    return [(each, value) for each, value in values if value is not None]
+
+
+def metrics(measured: Sequence[Measured], counting: Counting) -> tuple[Metric, ...]:
+    def metric(definition: Definition) -> Metric:
+        values = [value for _, value in samples(definition, measured, counting)]
+        value = round(median(values), 6) if values else None
+        return Metric(definition.name, value, len(values), definition.does_not_show)
+
+    return tuple(map(metric, DEFINITIONS))
+
+
+def median(values: Sequence[float]) -> float:
+    # The statistics module would add a tenth to a warm run's imports.
+    ordered = sorted(values)
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2
+
+
+def kind_medians(measured: Iterable[Measured]) -> dict[tuple[str, str], float]:
+    """The median tokens of each kind and tier, over the budgets that have that tier."""
+    tokens: dict[tuple[str, str], list[float]] = {}
+    for each in measured:
+        for tier in TIERS:
+            if each.tiers[tier].files and not each.budget.unmeasured:
+                tokens.setdefault((each.budget.kind, tier), []).append(each.tiers[tier].tokens)
+    return {key: median(values) for key, values in tokens.items()}
+
+
+def always_on_tokens(measured: Iterable[Measured]) -> int:
+    """What a turn pays before anything is used. A file or a listing counts once, at its largest."""
+    tokens: dict[tuple[str, str], int] = {}
+    for each in measured:
+        for part, size in zip(each.budget.parts, each.sizes, strict=True):
+            if _is_always_on(each.budget.kind, each.budget.name, part):
+                key = (part.real, part.piece)
+                tokens[key] = max(size.tokens, tokens.get(key, 0))
+    return sum(tokens.values())
+
+
+def _is_always_on(kind: str, name: str, part: Part) -> bool:
+    if kind == "hosts":
+        return part.tier == "selected" and "/" not in name
+    if kind in ("files", "groups"):
+        return part.tier == "selected" and part.path in START_UP_FILES
+    return part.tier == ("selected" if kind == "mcp" else "listing")

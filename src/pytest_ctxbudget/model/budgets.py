@@ -1,0 +1,112 @@
+"""Budgets, their parts, and what is found out about them."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import Literal, NamedTuple
+
+from pytest_ctxbudget.model.config import Table
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.limits import Limit, Size, Tiers, counts_in
+
+Level = Literal["fail", "warn", "note"]
+Meta = Mapping[str, object]
+"""Frontmatter: every value is text as typed, a list, or a mapping."""
+
+NO_META: Meta = MappingProxyType({})
+
+
+class Finding(NamedTuple):
+    level: Level
+    message: str
+    details: tuple[str, ...] = ()
+    cause: Literal["", "empty", "unmeasured", "inherited"] = ""
+    """`empty`: a pattern matched nothing. `unmeasured`: a figure is missing a part."""
+    limit: Limit | None = None
+    """The limit that was crossed."""
+    line: int = 0
+    """The line of ceilings.toml that it concerns."""
+
+    @classmethod
+    def unmeasured(cls, error: UserError) -> "Finding":
+        return cls("fail", error.message, error.details, "unmeasured")
+
+
+class Part(NamedTuple):
+    path: str
+    """As users see it: relative to the folder of ceilings.toml."""
+    tier: str
+    """The first tier that holds it. What loads on demand is `full`."""
+    reason: str
+    text: str
+    real: str
+    """The file's identity: its path from the repository's root, with links followed."""
+    piece: str = ""
+    """Which piece of the file it is. Empty for the file itself."""
+
+
+class Budget(NamedTuple):
+    kind: str
+    name: str
+    definition: Table
+    parts: tuple[Part, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    real: str = ""
+    """The identity of its own file, if it has one."""
+    meta: Meta = NO_META
+    roster: str = ""
+    """Where its name came from."""
+    members: tuple[str, ...] = ()
+    """The labels of a group's budgets."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind}.{self.name}"
+
+    @property
+    def incomplete(self) -> bool:
+        """Whether something that belongs in it is missing or could not be read."""
+        return any(found.cause and found.level == "fail" for found in self.findings)
+
+    @property
+    def unmeasured(self) -> bool:
+        return any(found.cause == "unmeasured" for found in self.findings)
+
+    def parts_in(self, tier: str) -> list[Part]:
+        return [part for part in self.parts if counts_in(part.tier, tier)]
+
+    def with_findings(self, *findings: Finding) -> "Budget":
+        return self._replace(findings=(*self.findings, *findings))
+
+
+class Measured(NamedTuple):
+    budget: Budget
+    tiers: Tiers
+    sizes: tuple[Size, ...]
+    """The size of each part, in the order of the budget's parts."""
+
+
+class Counting(NamedTuple):
+    """How tokens were counted."""
+
+    name: str
+    accuracy: str
+    """`exact`, `reconstructed` or `estimated`."""
+    library: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.accuracy})"
+
+    def figure(self, tokens: int, sign: str = "") -> str:
+        return f"{'~' if self.accuracy == 'estimated' else ''}{tokens:{sign},}"
+
+
+def meta_value(meta: Meta, key: str) -> object:
+    """The value of a key. A dot reaches into a mapping, unless the key itself has the dot."""
+    if key in meta:
+        return meta[key]
+    value: object = meta
+    for step in key.split("."):
+        value = value.get(step) if isinstance(value, Mapping) else None
+    return value

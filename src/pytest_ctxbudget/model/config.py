@@ -1,0 +1,138 @@
+"""What ceilings.toml declares."""
+
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.limits import Limit
+
+CONFIG_NAME = "ceilings.toml"
+KINDS = ("roles", "skills", "commands", "files", "groups", "hosts", "mcp")
+TARGET = "{target}"
+DEFAULT_TOKENIZER = "o200k_base"
+DEFAULT_TIMEOUT = 120.0
+
+
+def is_pattern(key: str) -> bool:
+    return any(mark in key for mark in "*?[")
+
+
+class Pattern(NamedTuple):
+    text: str
+    line: int = 0
+
+
+class Command(NamedTuple):
+    arguments: tuple[str, ...]
+    timeout: float = DEFAULT_TIMEOUT
+
+
+class Table(NamedTuple):
+    """One table of a kind, or all that reach one budget, merged. `None` means not given."""
+
+    kind: str
+    key: str
+    line: int = 0
+    limits: tuple[Limit, ...] = ()
+    loads: tuple[Pattern, ...] = ()
+    on_demand: tuple[Pattern, ...] = ()
+    find: tuple[Pattern, ...] | None = None
+    find_command: Command | None = None
+    exclude: tuple[str, ...] | None = None
+    of: tuple[Pattern, ...] | None = None
+    dirs: tuple[Pattern, ...] | None = None
+    host: str | None = None
+    tools_file: Pattern | None = None
+    command: Command | None = None
+    optional: bool | None = None
+    hint: str | None = None
+
+    @property
+    def title(self) -> str:
+        bare = self.key.replace("-", "").replace("_", "").isalnum()
+        return f"[{self.kind}.{self.key}]" if bare else f'[{self.kind}."{self.key}"]'
+
+    def meaning(self) -> tuple[object, ...]:
+        """What decides a budget's parts and verdict, wherever in the file it is written."""
+        patterns = (self.loads, self.on_demand, self.of or ())
+        return (
+            frozenset(limit._replace(line=0) for limit in self.limits),
+            [{pattern.text for pattern in group} for group in patterns],
+            self.tools_file and self.tools_file.text,
+            (self.exclude, self.host, self.command, bool(self.optional)),
+        )
+
+
+class OrderRule(NamedTuple):
+    name: str
+    line: int = 0
+    cheapest: str | None = None
+    most_expensive: str | None = None
+    ascending: tuple[tuple[str, ...], ...] = ()
+    among: str = "roles"
+    by: str = "bytes"
+    tier: str = "selected"
+
+    def meaning(self) -> "OrderRule":
+        ranks = tuple(tuple(sorted(rank)) for rank in self.ascending)
+        return self._replace(name="", line=0, ascending=ranks)
+
+    @property
+    def names(self) -> list[str]:
+        ends = [name for name in (self.cheapest, self.most_expensive) if name is not None]
+        return ends + [name for rank in self.ascending for name in rank]
+
+    @property
+    def claim(self) -> str:
+        claims = [f"{self.cheapest} is the cheapest"] if self.cheapest else []
+        if self.most_expensive:
+            claims.append(f"{self.most_expensive} is the most expensive")
+        if self.ascending:
+            claims.append(" <= ".join(", ".join(rank) for rank in self.ascending))
+        return "; ".join(claims)
+
+
+class Document(NamedTuple):
+    path: str
+    line: int = 0
+    sort: str = "name"
+    round: int = 1
+    meta: tuple[str, ...] = ()
+
+
+class Record(NamedTuple):
+    path: str
+    line: int = 0
+    inputs: tuple[Pattern, ...] = ()
+
+
+class Install(NamedTuple):
+    name: str
+    command: Command
+
+
+class ChangePolicy(NamedTuple):
+    waiver_trailer: str | None = None
+    raised_ceilings: str = "warn"
+
+
+class AuditThresholds(NamedTuple):
+    top_percent: float = 10
+    skill_bytes: int = 25_600
+
+
+class Config(NamedTuple):
+    name: str = CONFIG_NAME
+    tokenizer: str = DEFAULT_TOKENIZER
+    engine: str | None = None
+    tables: tuple[Table, ...] = ()
+    orders: tuple[OrderRule, ...] = ()
+    documents: tuple[Document, ...] = ()
+    record: Record | None = None
+    installs: tuple[Install, ...] = ()
+    changes: ChangePolicy = ChangePolicy()
+    audit: AuditThresholds = AuditThresholds()
+
+    def tables_of(self, kind: str) -> list[Table]:
+        return [table for table in self.tables if table.kind == kind]
+
+    def at(self, line: int) -> str:
+        return f"{self.name}:{line}"

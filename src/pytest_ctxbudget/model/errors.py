@@ -1,0 +1,27 @@
+"""Errors that a user can mend. They are shown as text, never as a traceback."""
+
+from pytest_ctxbudget.model.words import printable
+
+
+class UserError(Exception):
+    """A sentence that names the thing and the cause, and lines of detail below it."""
+
+    def __init__(self, message: str, *details: str) -> None:
+        super().__init__(message, *details)
+        self.message = message
+        self.details = details
+
+    def __str__(self) -> str:
+        return "\n".join(printable(line) for line in (self.message, *self.details))
+
+
+class UnreadableError(UserError):
+    """One input cannot be measured. It fails its own item, and the rest still run."""
+
+    def about(self, path: str) -> "UnreadableError":
+        """Complete a message that was raised where the file's name is not known."""
+        return type(self)(f"{path} {self.message}", *self.details)
+
+
+class NotTextError(UnreadableError):
+    """A binary file or a broken link, which a wildcard may pass over."""

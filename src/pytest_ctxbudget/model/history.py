@@ -1,0 +1,51 @@
+"""Budgets over git history."""
+
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.budgets import Counting
+from pytest_ctxbudget.model.limits import Limit, Tiers
+
+
+class Commit(NamedTuple):
+    revision: str
+    date: str
+    """ISO 8601, from the committer."""
+    subject: str
+
+
+class Point(NamedTuple):
+    """A budget's figures from one commit on, until the next point."""
+
+    commit: int
+    """An index into the history's commits."""
+    tiers: Tiers | None
+    """All zero while the budget does not exist, and `None` where it cannot be measured."""
+
+
+class Move(NamedTuple):
+    commit: int
+    tokens: int
+    """By how much the commit changed the selected tier."""
+
+
+class Series(NamedTuple):
+    kind: str
+    name: str
+    points: tuple[Point, ...]
+    """The first commit, and each one that changed a figure."""
+    limits: tuple[Limit, ...]
+    """Today's limits."""
+    moves: tuple[Move, ...]
+    """The commits that moved it most, the largest first."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind}.{self.name}"
+
+
+class History(NamedTuple):
+    counting: Counting
+    commits: tuple[Commit, ...]
+    """First-parent history, the oldest first."""
+    series: tuple[Series, ...]
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,75 @@
+"""Tiers, units, sizes and the limits on them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+TIERS = ("description", "listing", "selected", "full")
+UNITS = ("bytes", "chars", "lines", "tokens")
+LEVELS = ("max", "warn")
+MEDIAN_MULTIPLE = "median_multiple"
+
+
+class Size(NamedTuple):
+    files: int = 0
+    bytes: int = 0
+    chars: int = 0
+    lines: int = 0
+    tokens: int = 0
+
+    def of(self, unit: str) -> int:
+        figure: int = getattr(self, unit)
+        return figure
+
+
+Tiers = Mapping[str, Size]
+
+
+def counts_in(part_tier: str, tier: str) -> bool:
+    """`full` is `selected` plus what loads on demand. The other tiers stand alone."""
+    return part_tier == tier or (tier == "full" and part_tier == "selected")
+
+
+class Limit(NamedTuple):
+    tier: str
+    level: str
+    growth: bool
+    unit: str
+    value: float
+    line: int = 0
+    meta_key: str = ""
+    """The frontmatter key that gives the value, for a limit written as `{meta.KEY}`."""
+
+    @property
+    def key(self) -> str:
+        """The key as ceilings.toml spells it."""
+        tier = "" if self.tier == "selected" else f"{self.tier}."
+        return f"{tier}{self.level}_{'growth_' if self.growth else ''}{self.unit}"
+
+    @property
+    def caps_size(self) -> bool:
+        """Whether it is a finite bound on a tier's own figure."""
+        return not self.growth and self.unit in UNITS and math.isfinite(self.value)
+
+
+class Headroom(NamedTuple):
+    limit: Limit
+    figure: int
+
+    @property
+    def share(self) -> float:
+        if not self.limit.value:
+            return -1.0 if self.figure else 0.0
+        return (self.limit.value - self.figure) / self.limit.value
+
+
+def tightest(limits: Iterable[Limit], tiers: Tiers) -> Headroom | None:
+    """The ceiling with the least headroom. A `warn` limit stands in where there is no `max`."""
+    rooms = [
+        Headroom(limit, tiers[limit.tier].of(limit.unit)) for limit in limits if limit.caps_size
+    ]
+    return min(
+        rooms,
+        key=lambda room: (room.limit.level != "max", room.share, room.limit.key),
+        default=None,
+    )

@@ -1,0 +1,116 @@
+"""The verdict of one run: all that the renderers and the pytest items need."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from pytest_ctxbudget.model.budgets import Counting, Finding
+from pytest_ctxbudget.model.limits import Headroom, Limit, Size, Tiers, counts_in, tightest
+
+Status = Literal["passed", "warned", "failed", "skipped", "removed"]
+
+
+def status_of(findings: Iterable[Finding], *, strict: bool, skipped: bool = False) -> Status:
+    raised = [found for found in findings if found.level != "note"]
+    if any(found.level == "fail" or (strict and found.cause != "inherited") for found in raised):
+        return "failed"
+    if raised:
+        return "warned"
+    return "skipped" if skipped else "passed"
+
+
+class PartResult(NamedTuple):
+    path: str
+    tier: str
+    reason: str
+    size: Size
+    base: Size | None = None
+    """Zero for a part that is new, and `None` where there is no base to compare with."""
+
+
+class BudgetResult(NamedTuple):
+    kind: str
+    name: str
+    status: Status
+    tiers: Tiers
+    parts: tuple[PartResult, ...] = ()
+    limits: tuple[Limit, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    median_multiple: float | None = None
+    base: Tiers | None = None
+    changed: bool = False
+    """Whether its parts or its definition differ from the base's."""
+    roster: str = ""
+    hint: str | None = None
+    line: int = 0
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind}.{self.name}"
+
+    @property
+    def headroom(self) -> Headroom | None:
+        return tightest(self.limits, self.tiers) if self.parts else None
+
+    def delta(self, tier: str, unit: str = "tokens") -> int | None:
+        return None if self.base is None else self.tiers[tier].of(unit) - self.base[tier].of(unit)
+
+    def heaviest(self, tier: str, unit: str) -> list[PartResult]:
+        parts = [part for part in self.parts if counts_in(part.tier, tier)]
+        return sorted(parts, key=lambda part: (-part.size.of(unit), part.path))
+
+
+class CheckResult(NamedTuple):
+    """An order rule, a document, the record, or the raised ceilings."""
+
+    kind: str
+    name: str
+    status: Status
+    findings: tuple[Finding, ...] = ()
+    line: int = 0
+
+    @property
+    def label(self) -> str:
+        return f"{self.kind}.{self.name}" if self.kind in ("order", "docs") else self.kind
+
+
+class Metric(NamedTuple):
+    name: str
+    value: float | None
+    n: int
+    does_not_show: str
+
+
+class AlwaysOn(NamedTuple):
+    """Tokens that are paid on every turn, each file or listing once."""
+
+    tokens: int
+    base_tokens: int | None = None
+
+
+class Waiver(NamedTuple):
+    trailer: str
+    commit: str
+
+
+class Base(NamedTuple):
+    ref: str
+    revision: str
+    """The merge base."""
+    waiver: Waiver | None = None
+
+
+class Report(NamedTuple):
+    config: str
+    """The path of ceilings.toml from the repository's root."""
+    revision: str | None
+    base: Base | None
+    digest: str
+    counting: Counting
+    metrics: tuple[Metric, ...]
+    always_on: AlwaysOn
+    budgets: tuple[BudgetResult, ...]
+    checks: tuple[CheckResult, ...]
+
+    @property
+    def results(self) -> tuple[BudgetResult | CheckResult, ...]:
+        return (*self.budgets, *self.checks)

@@ -1,0 +1,46 @@
+"""Small pieces of wording that messages share."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+# Controls, line separators, lone surrogates, and the marks that reverse the direction of text.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line that cannot move a terminal's cursor or pose as another line."""
+    if text.isprintable():
+        return text
+    return _UNPRINTABLE.sub(lambda found: ascii(found.group())[1:-1], text)
+
+
+def number(value: float) -> str:
+    return f"{int(value):,}" if float(value).is_integer() else f"{value:,g}"
+
+
+def amount(value: float, plural: str) -> str:
+    """`1,212 bytes`, or `1 byte`."""
+    return f"{number(value)} {plural.removesuffix('s') if value == 1 else plural}"
+
+
+def some(names: Sequence[str], limit: int = 3) -> str:
+    """`a, b, c and 4 more`."""
+    shown = ", ".join(names[:limit])
+    return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The same word in another letter case, or else the most similar one."""
+    import difflib
+
+    folded = {name.casefold(): name for name in known}
+    close = difflib.get_close_matches(word.casefold()[:200], folded, n=1, cutoff=0.6)
+    return folded[close[0]] if close else None
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest choice, or else lists the choices."""
+    choices = list(known)
+    if close := nearest(word, choices):
+        return f"Did you mean {close}?"
+    return f"The choices are {some(choices, 14)}." if choices else "There are none."

@@ -1,0 +1,167 @@
+"""The hooks of a run in which the plugin is on."""
+
+import os
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from pytest_ctxbudget.model.budgets import Finding
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.report import Report
+from pytest_ctxbudget.model.words import printable, suggestion
+from pytest_ctxbudget.plugin.invocation import read_invocation
+from pytest_ctxbudget.plugin.items import CeilingsFile, Result, id_of
+from pytest_ctxbudget.plugin.summary import write_summary
+from pytest_ctxbudget.render.formats import render_report
+from pytest_ctxbudget.workflows.evaluate import Evaluation, Request, evaluate
+
+_SHARED = "ctxbudget_evaluation"
+
+
+class Gate:
+    evaluation: Evaluation
+    file_id: str
+    results: list[Result]
+
+    def __init__(self, config: pytest.Config) -> None:
+        self.config = config
+        self.cwd = str(config.invocation_params.dir)
+        self.is_worker = hasattr(config, "workerinput")
+        self.invocation = read_invocation(config.option, config)
+        self.outcomes: dict[str, str | None] = {}
+        """The text of each failure, or `None`, by the node id of each item that ran."""
+        self.delivery_errors: list[str] = []
+        # The items are attached to the session. As an argument beside `.`, the config would
+        # make some versions of pytest drop either them or the user's tests.
+        others = [path for path in config.args if path not in self.invocation.node_ids]
+        config.args = [] if self.invocation.alone else others
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self) -> None:
+        try:
+            self.evaluation = self._received() if self.is_worker else evaluate(self._request())
+            for path in self._report_paths().values():
+                self.evaluation.protected.check(path)
+            self.results = self._selection()
+        except UserError as error:
+            raise pytest.UsageError(str(error)) from None
+        path = self.evaluation.config_path
+        self.file_id = Path(
+            os.path.relpath(path, os.path.realpath(self.config.rootpath))
+        ).as_posix()
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        """Under xdist the controller measures, so workers agree and an installer runs once."""
+        import pickle
+
+        node.workerinput[_SHARED] = pickle.dumps(self.evaluation)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+        report = yield
+        if isinstance(collector, pytest.Session):
+            file = CeilingsFile.from_parent(
+                collector,
+                path=Path(self.evaluation.config_path),
+                nodeid=self.file_id,
+                evaluation=self.evaluation,
+                results=self.results,
+            )
+            report.result.insert(0, file)
+        return report
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.when == "call" or report.skipped:
+            self.outcomes[report.nodeid] = report.longreprtext if report.failed else None
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self.is_worker or self.config.option.collectonly:
+            return
+        for form, path in self._report_paths().items():
+            try:
+                self.evaluation.protected.deliver(path, render_report(self._final_report(), form))
+            except UserError as error:
+                self.delivery_errors.append(str(error))
+                session.exitstatus = pytest.ExitCode.USAGE_ERROR
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        ran = [result for result in self.results if self._node_id(result) in self.outcomes]
+        passed = [result for result in ran if self.outcomes[self._node_id(result)] is None]
+        write_summary(terminalreporter, self.evaluation, ran, passed)
+
+    def pytest_unconfigure(self) -> None:
+        for error in self.delivery_errors:
+            os.write(2, f"ERROR: {error}\n".encode(errors="backslashreplace"))
+
+    def _request(self) -> Request:
+        options = self.config.option
+        for name in ("config", "base", "head", "json", "markdown"):
+            if getattr(options, f"ctxbudget_{name}") == "":
+                raise UserError(f"--ctxbudget-{name} is empty. Give it a value, or leave it out.")
+        if options.ctxbudget_changed and options.ctxbudget_base is None:
+            raise UserError("--ctxbudget-changed needs a base. Add --ctxbudget-base=origin/main.")
+        if options.ctxbudget_update and options.ctxbudget_head:
+            raise UserError(
+                "--ctxbudget-update writes the working tree, and --ctxbudget-head measures a "
+                "commit. Leave one of them out."
+            )
+        return Request(
+            self.invocation.config,
+            self.cwd,
+            options.ctxbudget_base,
+            options.ctxbudget_head,
+            changed=bool(options.ctxbudget_changed),
+            strict=bool(options.ctxbudget_strict),
+            update=bool(options.ctxbudget_update),
+        )
+
+    def _received(self) -> Evaluation:
+        import pickle
+
+        evaluation: Evaluation = pickle.loads(self.config.workerinput[_SHARED])  # type: ignore[attr-defined]
+        return evaluation
+
+    def _report_paths(self) -> dict[str, str]:
+        given = {form: self.config.getoption(f"ctxbudget_{form}") for form in ("json", "markdown")}
+        return {
+            x: os.path.join(self.cwd, os.path.expanduser(path)) for x, path in given.items() if path
+        }
+
+    def _selection(self) -> list[Result]:
+        results = [
+            result for result in self.evaluation.report.results if result.status != "removed"
+        ]
+        if not self.invocation.node_ids:
+            return results
+        ids = {id_of(result): result for result in results}
+        chosen: set[str] = set()
+        if len({os.path.abspath(x.partition("::")[0]) for x in self.invocation.node_ids}) > 1:
+            raise UserError("One run reads one ceilings.toml. Run pytest once for each of them.")
+        for node_id in self.invocation.node_ids:
+            wanted = node_id.partition("::")[2]
+            found = {key for key, result in ids.items() if wanted in ("", key, result.kind)}
+            if not found:
+                raise UserError(f"not found: {printable(node_id)}. {suggestion(wanted, ids)}")
+            chosen |= found
+        return [result for key, result in ids.items() if key in chosen]
+
+    def _node_id(self, result: Result) -> str:
+        return f"{self.file_id}::{id_of(result)}"
+
+    def _final_report(self) -> Report:
+        """An update can fail as it writes, which the evaluation could not know."""
+        checks = []
+        for check in self.evaluation.report.checks:
+            text = self.outcomes.get(self._node_id(check))
+            if text and check.status != "failed":
+                message, *details = text.splitlines()
+                check = check._replace(
+                    status="failed", findings=(Finding("fail", message, tuple(details)),)
+                )
+            checks.append(check)
+        return self.evaluation.report._replace(checks=tuple(checks))

@@ -1,0 +1,48 @@
+"""The section that the plugin adds to pytest's terminal summary."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from pytest_ctxbudget.model.report import BudgetResult
+from pytest_ctxbudget.model.words import printable
+from pytest_ctxbudget.plugin.items import Result
+from pytest_ctxbudget.render.cells import metric_line
+from pytest_ctxbudget.render.findings import one_liners
+from pytest_ctxbudget.render.layout import paragraph
+from pytest_ctxbudget.render.text import summary
+from pytest_ctxbudget.workflows.evaluate import Evaluation
+
+
+def write_summary(
+    terminal: Any, evaluation: Evaluation, ran: Sequence[Result], passed: Sequence[Result]
+) -> None:
+    if not ran:
+        return
+    config, report = terminal.config, evaluation.report
+    verbose = config.option.verbose > 0
+    budgets = [result for result in ran if isinstance(result, BudgetResult)]
+    terminal.write_sep("=", "context budgets")
+    for line in summary(report, budgets, everything=verbose):
+        terminal.write_line(line)
+    for gone in (budget for budget in report.budgets if budget.status == "removed"):
+        tokens = report.counting.figure(-(gone.delta("selected") or 0))
+        terminal.write_line(printable(f"removed: {gone.label} ({tokens} tokens)"))
+    for result in ran:
+        for line in one_liners(result, "warn"):
+            terminal.write_line(f"warning: {line}", yellow=True)
+        always = result.kind == "changes"
+        for line in one_liners(result, "note") if verbose or always else ():
+            terminal.write_line(f"note: {line}")
+    for metric in report.metrics if verbose else ():
+        terminal.write_line("\n".join(paragraph(metric_line(metric))))
+    for result in passed if config.option.ctxbudget_update else ():
+        generated = evaluation.generated.get(result.label)
+        if generated and generated.stale:
+            verb = "created" if generated.current is None else "updated"
+            terminal.write_line(printable(f"{verb} {generated.output.path}"), green=True)
+    if "--ctxbudget-config" in config.invocation_params.args:
+        terminal.write_line(
+            "warning: write --ctxbudget-config=PATH with the =. With a space, pytest takes the "
+            "path into account when it chooses rootdir and the ini file.",
+            yellow=True,
+        )

@@ -1,0 +1,51 @@
+"""Figures and users' text, as the cells of a table."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from pytest_ctxbudget.model.budgets import Counting
+from pytest_ctxbudget.model.limits import Headroom, Limit
+from pytest_ctxbudget.model.report import Metric
+from pytest_ctxbudget.model.words import amount, printable
+
+
+def percent(room: Headroom | None) -> str:
+    """A figure that is over its ceiling never rounds to 0%."""
+    if room is None:
+        return "-"
+    rounded = round(room.share * 100)
+    return f"{min(rounded, -1) if room.share < 0 else rounded:,}%"
+
+
+def ceiling(limit: Limit) -> str:
+    notes = [note for note in (limit.tier, limit.level) if note not in ("selected", "max")]
+    return amount(limit.value, limit.unit) + (f" ({', '.join(notes)})" if notes else "")
+
+
+def change(delta: int | None, counting: Counting) -> str:
+    return "-" if delta is None else counting.figure(delta, "+" if delta else "")
+
+
+def metric_line(metric: Metric) -> str:
+    value = "no value" if metric.value is None else f"{metric.value:.2f}"
+    return f"{metric.name}: {value} (n = {metric.n}). It does not show {metric.does_not_show}."
+
+
+def code(text: str) -> str:
+    """Text as a Markdown code span, where it can be no markup, no link and no mention."""
+    text = printable(text)
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    padding = " " if text[:1] in "` " or text[-1:] in "` " else ""
+    return f"{fence}{padding}{text}{padding}{fence}" if text.strip() else ""
+
+
+def markdown_row(cells: Iterable[str]) -> str:
+    # Some renderers let a backslash before the escaped bar cancel the escape.
+    escaped = (re.sub(r"(\\*+)\|", r"\1\1\\|", cell) if "|" in cell else cell for cell in cells)
+    return f"| {' | '.join(escaped)} |"
+
+
+def markdown_header(titles: Sequence[str], alignment: str) -> list[str]:
+    """`alignment` has `<` or `>` for each column."""
+    rule = ("---:" if side == ">" else "---" for side in alignment)
+    return [markdown_row(titles), markdown_row(rule)]

@@ -1,0 +1,93 @@
+"""The tables that are generated into users' documents.
+
+Users commit this text. Any change to it makes every committed table stale, so it is a format.
+"""
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+from pytest_ctxbudget.model.budgets import Counting, Measured, meta_value
+from pytest_ctxbudget.model.config import KINDS, Document, OrderRule
+from pytest_ctxbudget.model.limits import Size, tightest
+from pytest_ctxbudget.render.cells import ceiling, code, markdown_header, markdown_row, percent
+
+UPDATE = "pytest --ctxbudget-update"
+
+_TITLES = {"mcp": "MCP server"} | {kind: kind[:-1].title() for kind in KINDS if kind != "mcp"}
+_THREE_TIERS = {"listing": "Listing", "selected": "Selected", "full": "Full"}
+
+
+def new_document(begin: str, end: str) -> str:
+    lead = "What each budget costs, and how near its ceiling it is."
+    return f"# Context costs\n\n{lead}\n\n{begin}\n{end}\n"
+
+
+def region_body(
+    subject: str,
+    document: Document,
+    measured: Sequence[Measured],
+    rules: Mapping[OrderRule, bool],
+    counting: Counting,
+) -> str:
+    """`rules` tells whether each order rule holds."""
+    present = [each for each in measured if each.budget.parts and subject in ("", each.budget.kind)]
+    kinds = itertools.groupby(present, lambda each: each.budget.kind)
+    blocks = [_budget_table(kind, list(budgets), document, counting) for kind, budgets in kinds]
+    if rules and subject in ("", "order"):
+        blocks.append(_order_table(rules))
+    rounded = f" Figures are rounded to the nearest {document.round:,}." * (document.round > 1)
+    caption = (
+        f"Tokens are counted with {code(counting.name)} ({counting.accuracy}).{rounded} "
+        f"Regenerate with `{UPDATE}`."
+    )
+    return "\n" + "\n\n".join([*(blocks or ["None are declared or present."]), caption]) + "\n"
+
+
+def _budget_table(
+    kind: str, budgets: Sequence[Measured], document: Document, counting: Counting
+) -> str:
+    # A fixed set of columns for each kind, so that one budget's change never touches the header.
+    tiers = _THREE_TIERS if kind in ("skills", "commands") else {"selected": "Tokens"}
+    titles = [_TITLES[kind], "Tools" if kind == "mcp" else "Files", "Bytes", *tiers.values()]
+    keys = document.meta if kind in ("roles", "skills", "commands", "files") else ()
+    lines = markdown_header(
+        [*titles, "Ceiling", "Headroom", *map(code, keys)],
+        "<" + ">" * (len(titles) + 1) + "<" * len(keys),
+    )
+    rows = []
+    for each in budgets:
+        sizes = {tier: _rounded(size, document.round) for tier, size in each.tiers.items()}
+        room = tightest(each.budget.limits, sizes)
+        row = [
+            code(each.budget.name),
+            f"{sizes['selected'].files:,}",
+            f"{sizes['selected'].bytes:,}",
+        ]
+        row += [counting.figure(sizes[tier].tokens) for tier in tiers]
+        row += [ceiling(room.limit) if room else "-", percent(room)]
+        row += [_meta_cell(meta_value(each.budget.meta, key)) for key in keys]
+        cost = -sizes["selected"].tokens if document.sort == "cost" else 0
+        rows.append((cost, each.budget.name, markdown_row(row)))
+    return "\n".join(lines + [row for _, _, row in sorted(rows)])
+
+
+def _order_table(rules: Mapping[OrderRule, bool]) -> str:
+    lines = markdown_header(["Order rule", "Says", "By", "Result"], "<<<<")
+    for rule in sorted(rules, key=lambda rule: rule.name):
+        by = f"{rule.tier} {rule.by} of {rule.among}"
+        lines.append(
+            markdown_row(
+                [code(rule.name), code(rule.claim), by, "holds" if rules[rule] else "broken"]
+            )
+        )
+    return "\n".join(lines)
+
+
+def _rounded(size: Size, step: int) -> Size:
+    return Size(size.files, *((figure + step // 2) // step * step for figure in size[1:]))
+
+
+def _meta_cell(value: object) -> str:
+    items = value if isinstance(value, list) else [] if value is None else [value]
+    texts = (" ".join(item.split()) if isinstance(item, str) else "..." for item in items)
+    return code(", ".join(texts)) or "-"

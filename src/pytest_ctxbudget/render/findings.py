@@ -1,0 +1,75 @@
+"""A failure or a warning, with what to trim."""
+
+from collections.abc import Iterator
+
+from pytest_ctxbudget.model.limits import Limit
+from pytest_ctxbudget.model.report import BudgetResult, CheckResult, PartResult, Report
+from pytest_ctxbudget.model.words import printable
+from pytest_ctxbudget.render.layout import columns
+
+_PART_ROWS = 10
+_TRIM = "Trim these, move detail to a file that loads on demand, or raise the ceiling."
+_ADVICE = {
+    "description": "Shorten the description: say when to use it, and move the rest to the body.",
+    "listing": "Shorten these descriptions, which every turn pays for, or raise the ceiling.",
+    "full": "Trim these, drop pointers that are not needed, or raise the ceiling.",
+}
+
+
+def failure(result: BudgetResult | CheckResult, report: Report) -> str:
+    """Why an item failed. The first line stands by itself in pytest's short summary."""
+    fails = [found for found in result.findings if found.level == "fail"]
+    raised = fails or [x for x in result.findings if x.level == "warn" and x.cause != "inherited"]
+    lines: list[str] = []
+    crossed: list[Limit] = []
+    for found in raised:
+        lines.append(found.message)
+        if isinstance(result, BudgetResult) and found.limit:
+            if not crossed or crossed[-1].tier != found.limit.tier:
+                lines += _heaviest_parts(result, found.limit, report)
+            crossed.append(found.limit)
+        lines += found.details
+    if crossed and result.kind == "mcp":
+        lines.append("Shorten these definitions, turn tools off, or raise the ceiling.")
+    elif crossed:
+        lines.append(_ADVICE.get(crossed[0].tier, _TRIM))
+    if isinstance(result, BudgetResult) and result.hint:
+        lines += f"Hint: {result.hint}".splitlines()
+    if any(limit.unit == "tokens" for limit in crossed):
+        lines.append(f"Tokens are counted with {report.counting.label}.")
+    if not fails:
+        lines.append("This is a warning, which --ctxbudget-strict turns into a failure.")
+    return "\n".join(map(printable, lines))
+
+
+def one_liners(result: BudgetResult | CheckResult, level: str) -> Iterator[str]:
+    for found in result.findings:
+        if found.level == level:
+            named = result.label in found.message or result.kind == "changes"
+            yield printable(found.message if named else f"{result.label}: {found.message}")
+
+
+def _heaviest_parts(result: BudgetResult, limit: Limit, report: Report) -> list[str]:
+    def growth(part: PartResult) -> int:
+        return part.size.of(limit.unit) - part.base.of(limit.unit) if part.base else 0
+
+    def figure(value: int, sign: str = "") -> str:
+        return report.counting.figure(value, sign) if limit.unit == "tokens" else f"{value:{sign},}"
+
+    parts = result.heaviest(limit.tier, limit.unit)
+    if limit.growth:
+        parts.sort(key=lambda part: -growth(part))
+    since = f" since {report.base.ref}" if report.base else ""
+    rows = [
+        [
+            figure(part.size.of(limit.unit)),
+            part.path,
+            part.reason,
+            figure(growth(part), "+") + since if growth(part) else "",
+        ]
+        for part in parts[:_PART_ROWS]
+    ]
+    if rest := parts[_PART_ROWS:]:
+        total = sum(part.size.of(limit.unit) for part in rest)
+        rows.append([figure(total), f"and {len(rest):,} more", "", ""])
+    return columns(rows, "><<>", "  ")

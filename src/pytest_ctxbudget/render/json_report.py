@@ -1,0 +1,109 @@
+"""The JSON report. Keys may be added here, but never changed or removed."""
+
+import json
+import math
+from collections.abc import Iterable
+from typing import Any
+
+from pytest_ctxbudget.model.budgets import Finding
+from pytest_ctxbudget.model.limits import Limit, Tiers
+from pytest_ctxbudget.model.report import BudgetResult, CheckResult, Metric, PartResult, Report
+from pytest_ctxbudget.model.words import printable
+
+SCHEMA = 1
+
+
+def report_json(report: Report) -> str:
+    base = report.base
+    waiver = base.waiver if base else None
+    head = {
+        "schema": SCHEMA,
+        "config": report.config,
+        "revision": report.revision,
+        "base_ref": base.ref if base else None,
+        "base_revision": base.revision if base else None,
+        "waiver": waiver.trailer if waiver else None,
+        "waiver_revision": waiver.commit if waiver else None,
+        "digest": report.digest,
+        "tokenizer": report.counting._asdict(),
+        "metrics": metrics_json(report.metrics),
+        "always_on": report.always_on._asdict(),
+    }
+    # One line for each budget: `indent` would select json's encoder in Python, ten times slower.
+    lines = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in head.items()]
+    lines.append(_list("budgets", map(_budget, report.budgets)))
+    lines.append(_list("checks", map(_check, report.checks)))
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def metrics_json(metrics: Iterable[Metric]) -> dict[str, Any]:
+    return {x.name: {"value": x.value, "n": x.n, "not": x.does_not_show} for x in metrics}
+
+
+def tiers_json(tiers: Tiers) -> dict[str, Any]:
+    return {tier: size._asdict() for tier, size in tiers.items()}
+
+
+def limit_json(limit: Limit) -> dict[str, Any]:
+    return {
+        "tier": limit.tier,
+        "level": limit.level,
+        "growth": limit.growth,
+        "unit": limit.unit,
+        "value": limit.value if math.isfinite(limit.value) else None,
+    }
+
+
+def _list(key: str, items: Iterable[dict[str, Any]]) -> str:
+    return f' "{key}": [' + ",".join(f"\n  {json.dumps(item)}" for item in items) + "\n ]"
+
+
+def _budget(budget: BudgetResult) -> dict[str, Any]:
+    return {
+        "kind": budget.kind,
+        "name": budget.name,
+        "status": budget.status,
+        "median_multiple": budget.median_multiple,
+        "tiers": tiers_json(budget.tiers),
+        "base": None if budget.base is None else tiers_json(budget.base),
+        "changed": budget.changed,
+        "roster": budget.roster,
+        "hint": budget.hint,
+        "line": budget.line,
+        "limits": [limit_json(limit) for limit in budget.limits],
+        "parts": [_part(part) for part in budget.parts],
+        "findings": [_finding(found) for found in budget.findings],
+    }
+
+
+def _part(part: PartResult) -> dict[str, Any]:
+    size = part.size
+    return {
+        "path": part.path,
+        "tier": part.tier,
+        "reason": part.reason,
+        "bytes": size.bytes,
+        "chars": size.chars,
+        "lines": size.lines,
+        "tokens": size.tokens,
+        "base": None if part.base is None else part.base._asdict(),
+    }
+
+
+def _check(check: CheckResult) -> dict[str, Any]:
+    return {
+        "kind": check.kind,
+        "name": check.name,
+        "status": check.status,
+        "line": check.line,
+        "findings": [_finding(found) for found in check.findings],
+    }
+
+
+def _finding(found: Finding) -> dict[str, Any]:
+    return {
+        "level": found.level,
+        "message": "\n".join(map(printable, (found.message, *found.details))),
+        "limit": limit_json(found.limit) if found.limit else None,
+        "line": found.line or None,
+    }

@@ -1,0 +1,61 @@
+"""Tables and paragraphs for a terminal."""
+
+import unicodedata
+from collections.abc import Sequence
+
+from pytest_ctxbudget.model.words import printable
+
+WIDTH = 80
+_GAP = "  "
+_NARROWEST = 12
+
+
+def columns(rows: Sequence[Sequence[str]], alignment: str, indent: str = "") -> list[str]:
+    """Aligned lines that fit 80 columns. `alignment` has `<` or `>` for each column.
+
+    The widest left-aligned column gives way. A cell too long for it is never cut, because it
+    is a name that the reader will search for: the rest of its row moves to the next line.
+    """
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    lefts = [index for index, side in enumerate(alignment) if side == "<"]
+    if cells and lefts:
+        widest = max(lefts, key=widths.__getitem__)
+        excess = (
+            len(indent) + sum(width + len(_GAP) for width in widths if width) - len(_GAP) - WIDTH
+        )
+        widths[widest] = max(widths[widest] - max(excess, 0), min(widths[widest], _NARROWEST))
+    lines = []
+    for row in cells:
+        line, start = indent, len(indent)
+        for cell, width, side in zip(row, widths, alignment, strict=True):
+            if not width:
+                continue
+            if _width(line) > start and cell:
+                lines.append(line.rstrip())
+                line = " " * start
+            padding = " " * (width - _width(cell))
+            line += (cell + padding if side == "<" else padding + cell) + _GAP
+            start += width + len(_GAP)
+        lines.append(line.rstrip())
+    return lines
+
+
+def paragraph(text: str, indent: str = "") -> list[str]:
+    import textwrap
+
+    return textwrap.wrap(
+        printable(text),
+        WIDTH,
+        initial_indent=indent,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    visible = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)

@@ -1,0 +1,124 @@
+"""The report, and pytest's summary of it, for a terminal."""
+
+import collections
+import itertools
+from collections.abc import Sequence
+
+from pytest_ctxbudget.model.report import BudgetResult, Report
+from pytest_ctxbudget.model.words import amount, number, printable
+from pytest_ctxbudget.render import cells
+from pytest_ctxbudget.render.findings import failure, one_liners
+from pytest_ctxbudget.render.layout import columns, paragraph
+
+_NEAREST_ROWS = 5
+_NOTE_ROWS = 10
+
+
+def report_text(report: Report) -> str:
+    lines = header(report)
+    for kind, budgets in itertools.groupby(report.budgets, lambda budget: budget.kind):
+        lines += ["", *_kind_table(kind, list(budgets), report)]
+    if report.checks:
+        rows = [[check.label, check.status] for check in report.checks]
+        lines += ["", *columns(rows, "<<")]
+    for result in report.results:
+        if result.status == "failed":
+            lines += ["", f"FAILED {printable(result.label)}", failure(result, report)]
+    warnings = [f"warning: {x}" for result in report.results for x in one_liners(result, "warn")]
+    notes = [f"note: {x}" for result in report.results for x in one_liners(result, "note")]
+    if len(notes) > _NOTE_ROWS:
+        notes[_NOTE_ROWS:] = [f"and {len(notes) - _NOTE_ROWS:,} more notes; --format json has all."]
+    for block in (warnings, notes):
+        lines += ["", *block] if block else []
+    lines.append("")
+    for metric in report.metrics:
+        lines += paragraph(cells.metric_line(metric))
+    return "\n".join(lines) + "\n"
+
+
+def header(report: Report) -> list[str]:
+    statuses = collections.Counter(budget.status for budget in report.budgets)
+    total = amount(len(report.budgets) - statuses["removed"], "budgets")
+    lines = paragraph(f"{total}; tokens are counted with {report.counting.label}.")
+    always_on = report.always_on
+    if always_on.tokens or always_on.base_tokens:
+        line = f"Paid on every turn: {report.counting.figure(always_on.tokens)} tokens"
+        if report.base and always_on.base_tokens is not None:
+            delta = cells.change(always_on.tokens - always_on.base_tokens, report.counting)
+            line += f" ({delta} since {report.base.ref})"
+        lines += paragraph(f"{line}.")
+    if report.base:
+        lines += paragraph(f"Compared with {report.base.ref} at {report.base.revision[:7]}.")
+    if report.base and report.base.waiver:
+        waiver = report.base.waiver
+        lines += paragraph(f"Waiver: {waiver.trailer} (commit {waiver.commit[:7]}).")
+    return lines
+
+
+def summary(report: Report, budgets: Sequence[BudgetResult], *, everything: bool) -> list[str]:
+    """The budgets with the least headroom."""
+
+    def share(budget: BudgetResult) -> float:
+        room = budget.headroom
+        return 2 if room is None else room.share
+
+    judged = sorted(
+        (x for x in budgets if x.parts and (everything or x.status != "skipped")), key=share
+    )
+    shown = judged if everything else judged[:_NEAREST_ROWS]
+    rows = [
+        ["budget" if everything else "nearest their ceilings", "figure", "ceiling", "headroom", ""]
+    ]
+    rows[0][-1] = "tokens +/-" if report.base else ""
+    for budget in shown:
+        room = budget.headroom
+        tokens = room is None or room.limit.unit == "tokens"
+        figure = room.figure if room else budget.tiers["selected"].tokens
+        rows.append(
+            [
+                budget.label,
+                report.counting.figure(figure) if tokens else number(figure),
+                cells.ceiling(room.limit) if room else "tokens, no ceiling",
+                cells.percent(room),
+                cells.change(budget.delta("selected"), report.counting) if report.base else "",
+            ]
+        )
+    lines = header(report) + (columns(rows, "<><>>") if shown else [])
+    if len(judged) > len(shown):
+        lines.append(f"and {len(judged) - len(shown):,} more; -v shows all, with notes.")
+    return lines
+
+
+def _kind_table(kind: str, budgets: Sequence[BudgetResult], report: Report) -> list[str]:
+    figure = report.counting.figure
+    listing = any(budget.tiers["listing"].files for budget in budgets)
+    full = any(budget.tiers["full"] != budget.tiers["selected"] for budget in budgets)
+    rows = [
+        [
+            kind,
+            "bytes",
+            "listing" * listing,
+            "selected" if listing or full else "tokens",
+            "full" * full,
+            "change" if report.base else "",
+            "headroom",
+            "",
+        ]
+    ]
+    rows += [
+        [
+            budget.name,
+            number(budget.tiers["selected"].bytes),
+            figure(budget.tiers["listing"].tokens) * listing,
+            figure(budget.tiers["selected"].tokens),
+            figure(budget.tiers["full"].tokens) * full,
+            cells.change(budget.delta("selected"), report.counting) if report.base else "",
+            cells.percent(budget.headroom),
+            "" if budget.status == "passed" else budget.status,
+        ]
+        for budget in budgets
+    ]
+    lines = columns(rows, "<>>>>>><")
+    for source in dict.fromkeys(x.roster for x in budgets if x.roster.startswith("find")):
+        lines += paragraph(f"roster: {source}", "  ")
+    return lines

@@ -1,0 +1,1 @@
+"""Side effects: commands, temporary folders, writes and the network."""

@@ -1,0 +1,91 @@
+"""Running the commands that ceilings.toml declares."""
+
+import contextlib
+import os
+import shlex
+import signal
+import subprocess
+import sys
+from typing import IO
+
+from pytest_ctxbudget.model.config import Command
+from pytest_ctxbudget.model.encoding import MAX_BYTES
+from pytest_ctxbudget.model.errors import UnreadableError
+
+# Git sets these for a hook. They would point every git command at the hook's own repository.
+_HOOK_VARIABLES = (
+    "GIT_COMMON_DIR",
+    "GIT_DIR",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_NAMESPACE",
+    "GIT_PREFIX",
+    "GIT_WORK_TREE",
+)
+_TAIL_BYTES = 4000
+_TAIL_LINES = 15
+
+
+def environment() -> dict[str, str]:
+    return {key: value for key, value in os.environ.items() if key not in _HOOK_VARIABLES}
+
+
+def program_path(program: str, folder: str) -> str:
+    """A program named by a path is relative to the folder; Windows would not look there."""
+    return os.path.join(folder, program) if "/" in program else program
+
+
+def run(command: Command, folder: str, shown: Command | None = None) -> bytes:
+    """What the command printed. Whatever happens, none of its processes outlives the call."""
+    import tempfile
+
+    title = f"`{shlex.join((shown or command).arguments)}`"
+    program, *arguments = command.arguments
+    # Files rather than pipes: a child that inherits a pipe would keep us waiting.
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        try:
+            process = subprocess.Popen(
+                [program_path(program, folder), *arguments],
+                cwd=folder,
+                env=environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
+            )
+        except (OSError, ValueError) as error:
+            raise UnreadableError(
+                f"{title} could not be started: {getattr(error, 'strerror', error)}.",
+                "Check that the program exists and is executable. No shell is used.",
+            ) from None
+        try:
+            code = process.wait(command.timeout)
+        except subprocess.TimeoutExpired:
+            raise UnreadableError(
+                f"{title} did not finish in {command.timeout:g} s. Mend it, or raise `timeout`.",
+                *output_tail(out, err),
+            ) from None
+        finally:
+            _kill_tree(process)
+        if code:
+            raise UnreadableError(f"{title} failed with exit code {code}.", *output_tail(out, err))
+        out.seek(0)
+        return out.read(MAX_BYTES + 1)
+
+
+def output_tail(*streams: IO[bytes]) -> list[str]:
+    lines: list[str] = []
+    for stream in streams:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
+        lines += stream.read(_TAIL_BYTES).decode("utf-8", "replace").splitlines()[-_TAIL_LINES:]
+    return ["The end of its output:", *(f"  {line}" for line in lines)] if lines else []
+
+
+def _kill_tree(process: "subprocess.Popen[bytes]") -> None:
+    if sys.platform == "win32":  # pragma: no cover
+        if process.poll() is None:
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+    else:
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+    process.wait()

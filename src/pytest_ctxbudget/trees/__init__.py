@@ -1,0 +1,1 @@
+"""Files and revisions. Only this layer knows whether a file is on disk or in git."""

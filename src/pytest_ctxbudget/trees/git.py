@@ -1,0 +1,63 @@
+"""Running git, in ways that never write to the user's repository."""
+
+import os
+import subprocess
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.system.commands import environment
+
+
+def git_environment() -> dict[str, str]:
+    return environment() | {"GIT_OPTIONAL_LOCKS": "0", "GIT_LITERAL_PATHSPECS": "1", "LC_ALL": "C"}
+
+
+class Git(NamedTuple):
+    home: str
+
+    def attempt(self, *arguments: str) -> "subprocess.CompletedProcess[bytes]":
+        return subprocess.run(
+            ["git", *arguments],
+            cwd=self.home,
+            env=git_environment(),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+        )
+
+    def output(self, *arguments: str) -> bytes:
+        done = self.attempt(*arguments)
+        if done.returncode:
+            raise _failure(arguments[0], done.stderr)
+        return done.stdout
+
+    def line(self, *arguments: str) -> str | None:
+        """The answer, or `None` if git has none."""
+        done = self.attempt(*arguments)
+        return None if done.returncode else os.fsdecode(done.stdout).strip()
+
+    def commit(self, ref: str) -> str | None:
+        return self.line("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
+
+
+def repository_root(folder: str) -> str | None:
+    while not os.path.lexists(os.path.join(folder, ".git")):
+        if folder == os.path.dirname(folder):
+            return None
+        folder = os.path.dirname(folder)
+    return folder
+
+
+def open_git(home: str) -> Git | None:
+    """`None` where git is not installed, or does not take this folder for a repository."""
+    git = Git(home)
+    try:
+        done = git.attempt("rev-parse", "--show-prefix")
+    except OSError:
+        return None
+    if b"dubious ownership" in done.stderr:
+        raise _failure("rev-parse", done.stderr)
+    return None if done.returncode or done.stdout.strip() else git
+
+
+def _failure(verb: str, stderr: bytes) -> UserError:
+    return UserError(f"`git {verb}` failed:", *stderr.decode("utf-8", "replace").split("\n")[:8])

@@ -1,0 +1,84 @@
+"""What git knows about the working tree: what is tracked, ignored, a link or a submodule."""
+
+import functools
+import re
+from collections.abc import Iterator
+
+from pytest_ctxbudget.model.config import TARGET
+from pytest_ctxbudget.trees.git import Git
+from pytest_ctxbudget.trees.nodes import name_of
+
+_SCOPED_QUERIES = 3
+
+
+class Index:
+    """With no git, as for a commit or a plain folder, nothing is ignored or untracked."""
+
+    def __init__(self, git: Git | None = None) -> None:
+        self._git = git
+        self._ignored: dict[str, frozenset[str]] = {}
+
+    @functools.cached_property
+    def links(self) -> frozenset[str]:
+        return self._with_mode("120000")
+
+    def ignores_entry(self, real: str) -> bool:
+        """Whether a `.gitignore` names this very path, rather than a folder above it."""
+        if self._git is None or real in self._tracked or real.startswith(TARGET):
+            return False
+        return real in self._ignored_under(self._git, real.partition("/")[0])
+
+    def ignores(self, real: str) -> bool:
+        if self._git is None or real in self._tracked:
+            return False
+        return any(self.ignores_entry(path) for path in _with_parents(real))
+
+    def outside_history(self, real: str) -> bool:
+        """Whether no commit can hold it."""
+        return self.ignores(real) or self._in_submodule(real)
+
+    def untracked(self, real: str) -> bool:
+        known = real in self._tracked or real.startswith(TARGET) or self._in_submodule(real)
+        return self._git is not None and not known
+
+    def _in_submodule(self, real: str) -> bool:
+        return bool(self._submodules) and not self._submodules.isdisjoint(_with_parents(real))
+
+    @functools.cached_property
+    def _stage(self) -> str:
+        return "\0" + (name_of(self._git.output("ls-files", "-z", "--stage")) if self._git else "")
+
+    @functools.cached_property
+    def _submodules(self) -> frozenset[str]:
+        return self._with_mode("160000")
+
+    @functools.cached_property
+    def _tracked(self) -> frozenset[str]:
+        """Tracked files and their folders. A clean checkout never has to ask what is ignored."""
+        files = self._with_mode("")
+        folders = {path.rpartition("/")[0] for path in files}
+        return files.union(*map(_with_parents, folders), [""])
+
+    def _with_mode(self, mode: str) -> frozenset[str]:
+        return frozenset(re.findall(f"\0{mode}[^\t]*\t([^\0]*)", self._stage))
+
+    def _ignored_under(self, git: Git, top: str) -> frozenset[str]:
+        """Ask about one top folder, which is quick in a large repository, until that adds up."""
+        if top not in self._ignored and (
+            len(self._ignored) >= _SCOPED_QUERIES or not top.isascii()
+        ):
+            top = ""
+        if top not in self._ignored:
+            # Not --exclude-standard: a user's own excludes would give other figures than CI's.
+            options = ("-z", "--others", "--ignored", "--exclude-per-directory=.gitignore")
+            listed = git.output("ls-files", *options, "--directory", "--", top or ".")
+            paths = {path.rstrip("/") for path in name_of(listed).split("\0")}
+            # Git also lists a folder that is not ignored itself, when all that is in it is.
+            self._ignored[top] = frozenset(paths - {path.rpartition("/")[0] for path in paths})
+        return self._ignored[top]
+
+
+def _with_parents(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]

@@ -1,0 +1,64 @@
+"""Laying what a project's own installer delivers over a tree, as `{target}`."""
+
+import contextlib
+import functools
+import os
+import re
+from collections.abc import Mapping, Sequence
+
+from pytest_ctxbudget.model.config import TARGET, Install
+from pytest_ctxbudget.model.errors import UnreadableError
+from pytest_ctxbudget.system.commands import run
+from pytest_ctxbudget.system.scratch import temporary_folder
+from pytest_ctxbudget.trees.nodes import DiskNode, Node, VirtualFolder
+from pytest_ctxbudget.trees.tree import Tree
+
+_PLACEHOLDER = re.compile(r"\{(base|source|target)\}")
+
+
+def with_installs(
+    source: Tree, installs: Sequence[tuple[Install, Tree]], cleanup: contextlib.ExitStack
+) -> Tree:
+    """Each install comes with the tree that `{base}` stands for. They run when first needed."""
+
+    @functools.cache
+    def outcome() -> Mapping[str, Node] | UnreadableError:
+        target = cleanup.enter_context(temporary_folder())
+        source.origin.mounts[target] = TARGET
+        for install, _ in installs:
+            os.mkdir(os.path.join(target, install.name))
+        for install, base in installs:
+            try:
+                _run(install, source, base, target)
+            except UnreadableError as error:
+                return error.about(f"is missing, because in [install.{install.name}]")
+        return DiskNode("folder", target).children()
+
+    def delivered() -> Mapping[str, Node]:
+        result = outcome()
+        if isinstance(result, UnreadableError):
+            raise result
+        return result
+
+    return source.grafted({TARGET: VirtualFolder(delivered)}) if installs else source
+
+
+def edited_installer(install: Install, base: Tree, head: Tree) -> str | None:
+    """A file that the command names under `{base}`, and that the change adds or edits."""
+    for argument in install.command.arguments:
+        for rest in argument.split("{base}/")[1:]:
+            # The path may have spaces in it, or be one word of a shell line.
+            for path in dict.fromkeys([rest, re.split(r"[\s\"';]", rest)[0]]):
+                if head.content(path) not in (None, base.content(path)):
+                    return path
+    return None
+
+
+def _run(install: Install, source: Tree, base: Tree, target: str) -> None:
+    def folder(found: re.Match[str]) -> str:
+        if found.group(1) == "target":
+            return target
+        return (base if found.group(1) == "base" else source).origin.directory()
+
+    arguments = tuple(_PLACEHOLDER.sub(folder, each) for each in install.command.arguments)
+    run(install.command._replace(arguments=arguments), source.origin.directory(), install.command)

@@ -1,0 +1,143 @@
+"""The files and folders that a tree is made of."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Literal
+
+from pytest_ctxbudget.model.encoding import MAX_BYTES, decode
+from pytest_ctxbudget.model.errors import UnreadableError
+
+NodeKind = Literal["file", "folder", "link", "special", "outside"]
+
+
+def name_of(raw: str | bytes) -> str:
+    """One spelling for a name, whatever the locale and however the system composes accents."""
+    data = os.fsencode(raw)
+    if data.isascii():
+        return data.decode()
+    return unicodedata.normalize("NFC", data.decode("utf-8", "replace"))
+
+
+class Node:
+    """A file is read once and a folder is listed once, however many budgets ask."""
+
+    __slots__ = ("_children", "_text", "disk", "kind")
+
+    def __init__(self, kind: NodeKind, disk: str = "") -> None:
+        self.kind = kind
+        self.disk = disk
+        self._children: Mapping[str, Node] | None = None
+        self._text: str | UnreadableError | None = None
+
+    def children(self) -> Mapping[str, "Node"]:
+        if self._children is None:
+            self._children = self._list()
+        return self._children
+
+    def text(self) -> str:
+        if self._text is None:
+            try:
+                self._text = decode(self.read())
+            except UnreadableError as error:
+                self._text = type(error)(*error.args)
+        if isinstance(self._text, str):
+            return self._text
+        raise type(self._text)(*self._text.args)
+
+    def read(self) -> bytes:
+        """A file's bytes, cut just past the bound on size; or where a link points."""
+        raise NotImplementedError
+
+    def _list(self) -> Mapping[str, "Node"]:
+        raise NotImplementedError
+
+
+class DiskNode(Node):
+    __slots__ = ()
+
+    def read(self) -> bytes:
+        if self.kind == "special":
+            raise UnreadableError("is a device, a pipe or a socket. Exclude it, or name a file.")
+        try:
+            if self.kind == "link":
+                return os.fsencode(os.readlink(self.disk))
+            with open(self.disk, "rb") as stream:
+                return stream.read(min(os.fstat(stream.fileno()).st_size, MAX_BYTES) + 1)
+        except OSError as error:
+            raise _cannot_read(error) from None
+
+    def _list(self) -> Mapping[str, Node]:
+        try:
+            with os.scandir(self.disk) as entries:
+                return {
+                    name_of(entry.name): DiskNode(_kind(entry), entry.path) for entry in entries
+                }
+        except OSError as error:
+            raise _cannot_read(error) from None
+
+
+class TextNode(Node):
+    """A file as it will be, or as it would be."""
+
+    __slots__ = ("_data",)
+
+    def __init__(self, text: str) -> None:
+        super().__init__("file")
+        self._data = text.encode()
+
+    def read(self) -> bytes:
+        return self._data
+
+
+class OutsideNode(Node):
+    """Where a path or a link that leaves the repository ends. It is never read."""
+
+    __slots__ = ()
+
+    def read(self) -> bytes:
+        raise UnreadableError(
+            "leads outside the repository, so it is not read. Move the text in, or exclude it."
+        )
+
+
+class VirtualFolder(Node):
+    """A folder whose listing is made when it is first needed."""
+
+    __slots__ = ("_make",)
+
+    def __init__(self, make: Callable[[], Mapping[str, Node]], disk: str = "") -> None:
+        super().__init__("folder", disk)
+        self._make = make
+
+    def _list(self) -> Mapping[str, Node]:
+        return self._make()
+
+
+def graft(folder: Node | None, changes: Mapping[str, Node | None]) -> Node:
+    """A copy of the folder with the nodes at these paths replaced, or removed by `None`."""
+    children = dict(folder.children()) if folder and folder.kind == "folder" else {}
+    below: dict[str, dict[str, Node | None]] = {}
+    for path, node in changes.items():
+        name, _, rest = path.partition("/")
+        if rest:
+            below.setdefault(name, {})[rest] = node
+        elif node is None:
+            children.pop(name, None)
+        else:
+            children[name] = node
+    for name, deeper in below.items():
+        children[name] = graft(children.get(name), deeper)
+    return VirtualFolder(lambda: children, folder.disk if folder else "")
+
+
+def _kind(entry: "os.DirEntry[str]") -> NodeKind:
+    if entry.is_symlink():
+        return "link"
+    if entry.is_dir():
+        return "folder"
+    return "file" if entry.is_file() else "special"
+
+
+def _cannot_read(error: OSError) -> UnreadableError:
+    return UnreadableError(f"cannot be read: {error.strerror}. Check its permissions.")

@@ -1,0 +1,104 @@
+"""The syntax of globs. Matching takes polynomial time, whatever the pattern."""
+
+import fnmatch
+import functools
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+NAME = "{name}"
+_TOKEN = re.compile(r"\{name\}|\*+|\[[!^]?\]?[^\]]*\]|.", re.DOTALL)
+_ESCAPED = ("[*]", "[?]", "[[]", "[{]")
+
+States = dict[int, tuple[str, ...]]
+"""Each segment that may match the next name, with the `{name}` captures that led to it."""
+
+
+class Segment(NamedTuple):
+    text: str
+    regex: re.Pattern[str] | None = None
+    """`None` for a plain name, and for `**`."""
+    deep: bool = False
+
+    @property
+    def literal(self) -> bool:
+        return self.regex is None and not self.deep
+
+    @property
+    def bracketed(self) -> bool:
+        """Like `[slug]`: a class, unless something has just that name."""
+        return not self.literal and not any(mark in self.text for mark in ("*", "?", NAME))
+
+
+def escape(text: str) -> str:
+    return re.sub(r"[*?\[]|\{(?=name\})", r"[\g<0>]", text)
+
+
+def matches(pattern: str, path: str) -> bool:
+    segments = parse(pattern)
+    states = start(segments)
+    for name in path.split("/"):
+        states = step(segments, states, name)
+    return len(segments) in states
+
+
+def excluded(path: str, patterns: Iterable[str] | None) -> bool:
+    """A pattern that matches a folder excludes all that is in it."""
+    return any(matches(each, path) or matches(f"{each}/**", path) for each in patterns or ())
+
+
+def name_matches(pattern: str, name: str) -> bool:
+    """For a pattern over budget names, in which `*` crosses `/`."""
+    return pattern == name or fnmatch.fnmatchcase(name, pattern)
+
+
+@functools.lru_cache(maxsize=4096)
+def parse(pattern: str) -> tuple[Segment, ...]:
+    segments: list[Segment] = []
+    for text in pattern.split("/"):
+        if text != "**" or not segments or not segments[-1].deep:
+            segments.append(_segment(text))
+    return (*segments, _segment("*")) if segments[-1].deep else tuple(segments)
+
+
+def start(segments: tuple[Segment, ...], index: int = 0) -> States:
+    deep = index < len(segments) and segments[index].deep
+    return {index: (), index + 1: ()} if deep else {index: ()}
+
+
+def step(segments: tuple[Segment, ...], states: States, name: str) -> States:
+    following: States = {}
+    for index, names in states.items():
+        if index == len(segments):
+            continue
+        segment = segments[index]
+        if segment.deep:
+            reached = index
+        elif segment.regex and (found := segment.regex.match(name)):
+            reached, names = index + 1, (*names, *found.groups())
+        elif segment.text == name:
+            reached = index + 1
+        else:
+            continue
+        following.setdefault(reached, names)
+        if reached < len(segments) and segments[reached].deep:
+            following.setdefault(reached + 1, names)
+    return following
+
+
+@functools.lru_cache(maxsize=4096)
+def _segment(text: str) -> Segment:
+    if text == "**":
+        return Segment(text, deep=True)
+    tokens = _TOKEN.findall(text)
+    if all(token in _ESCAPED or (len(token) == 1 and token not in "*?") for token in tokens):
+        return Segment("".join(token[len(token) // 2] for token in tokens))
+    runs = [["", ""]]
+    for token in tokens:
+        if token == NAME or token[0] == "*":
+            runs.append(["(.*?)" if token == NAME else ".*?", ""])
+        else:
+            runs[-1][1] += fnmatch.translate(token.replace("[^", "[!", 1))[4:-3]
+    # Atomic groups settle each star but the last at its first fit, so nothing backtracks.
+    *inner, last = ("".join(run) for run in runs)
+    return Segment(text, re.compile("".join(f"(?>{run})" for run in inner) + rf"{last}\Z", re.S))

@@ -1,0 +1,88 @@
+"""What lies between a base and a head: the merge base, waivers and renames."""
+
+import os
+import re
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.report import Waiver
+from pytest_ctxbudget.model.words import nearest
+from pytest_ctxbudget.trees.git import Git
+from pytest_ctxbudget.trees.nodes import name_of
+from pytest_ctxbudget.trees.repository import Repository
+
+_DEEPEN = (
+    "Deepen the clone with `git fetch --unshallow origin`, and fetch the base branch if it is "
+    "missing. With actions/checkout, set `fetch-depth: 0`."
+)
+_NUMSTAT = re.compile(r"[-\d]+\t[-\d]+\t(?:\0([^\0]*)\0([^\0]*)|[^\0]+)\0")
+
+
+class Difference(NamedTuple):
+    any_file: bool
+    renames: dict[str, str]
+    """The old path of each renamed file, by its new path."""
+
+
+def resolve_commit(git: Git, ref: str, side: str) -> str:
+    if commit := git.commit(ref):
+        return commit
+    names = name_of(git.output("for-each-ref", "--format=%(refname:short)")).split()
+    close = f"origin/{ref}" if f"origin/{ref}" in names else nearest(ref, names)
+    branch = ref.removeprefix("origin/")
+    raise UserError(
+        f"The {side} {ref} is not a commit in this repository.",
+        *([f"Did you mean {close}?"] if close else []),
+        f"For a branch of origin, run `git fetch origin {branch}:refs/remotes/origin/{branch}`.",
+        *([_DEEPEN] if _shallow_commits(git) else []),
+    )
+
+
+def merge_base(repository: Repository, ref: str, tip: str, head: str) -> str:
+    git = repository.require_git()
+    base = git.line("merge-base", tip, head)
+    cut = _shallow_commits(git)
+    if base is None and not cut:
+        raise UserError(f"The head shares no history with {ref}. Name the branch that it left.")
+    if base is None:
+        raise UserError(f"This shallow clone lacks the merge base of the head and {ref}.", _DEEPEN)
+    since = git.output("rev-list", head, tip, f"^{base}").decode().split() if cut else []
+    for commit in cut.intersection(since):
+        for parent in repository.objects.parents(commit):
+            if (
+                parent not in since
+                and git.line("merge-base", "--is-ancestor", parent, base) is None
+            ):
+                raise UserError(f"This shallow clone lacks commits since {ref}.", _DEEPEN)
+    return base
+
+
+def find_waiver(git: Git, trailer: str, tip: str, head: str) -> Waiver | None:
+    """Anywhere in a message counts, because squashing moves and indents a trailer."""
+    key, _, value = (text.strip() for text in trailer.partition(":"))
+    wanted = re.escape(value) if value else r"\S.*"
+    line = re.compile(rf"(?:\* )?((?i:{re.escape(key)}):[ \t]*{wanted})")
+    log = git.output("rev-list", "--encoding=UTF-8", "--format=%B%x00", head, f"^{tip}")
+    for entry in log.decode("utf-8", "replace").split("\0")[:-1]:
+        header, *message = entry.strip().split("\n")
+        for text in message:
+            if found := line.fullmatch(text.strip()):
+                return Waiver(found.group(1), header.removeprefix("commit "))
+    return None
+
+
+def difference(git: Git, base: str, head: str | None) -> Difference:
+    """Against the working tree when there is no head commit."""
+    # Plumbing, because `git diff` rewrites the index. --numstat drops files that were only touched.
+    sides = ("diff-tree", "-r", base, head) if head else ("diff-index", base)
+    listed = name_of(git.output(*sides, "--find-renames", "--numstat", "-z", "--"))
+    return Difference(bool(listed), {new: old for old, new in _NUMSTAT.findall(listed) if new})
+
+
+def _shallow_commits(git: Git) -> set[str]:
+    path = os.path.join(git.home, git.line("rev-parse", "--git-path", "shallow") or "")
+    try:
+        with open(path, encoding="ascii") as stream:
+            return set(stream.read().split())
+    except OSError:
+        return set()

@@ -1,0 +1,207 @@
+"""One view of the repository, in the paths that ceilings.toml uses."""
+
+import os
+import posixpath
+import unicodedata
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from pytest_ctxbudget.model.config import TARGET
+from pytest_ctxbudget.model.errors import NotTextError, UnreadableError
+from pytest_ctxbudget.trees.index import Index
+from pytest_ctxbudget.trees.nodes import Node, OutsideNode, graft, name_of
+
+T = TypeVar("T")
+
+_ANY_FILE = "*"
+_MAX_LINKS = 40
+_MAX_DEPTH = 200
+
+
+class Place(NamedTuple):
+    real: str
+    """The path from the repository's root, with links followed."""
+    node: Node | None
+
+    @property
+    def kind(self) -> str:
+        return self.node.kind if self.node else "missing"
+
+
+class Origin(NamedTuple):
+    """Where a tree's files come from."""
+
+    home: str
+    """The repository's root on disk."""
+    folder: str
+    """The folder of ceilings.toml, from that root."""
+    directory: Callable[[], str]
+    """That folder in a copy on disk, for commands to run in."""
+    git_index: Index
+    mounts: dict[str, str]
+    """Each folder on disk that a link may lead into, and its path in the tree."""
+    answers: dict[Hashable, Any]
+    """What each command gave, so that none runs twice."""
+
+
+class Tree:
+    """Paths are relative to the folder of ceilings.toml, and case-sensitive on every system."""
+
+    def __init__(self, root: Node, origin: Origin) -> None:
+        self.root = root
+        self.origin = origin
+        self.touched: set[str] = set()
+        """The real paths looked at, and with a final slash the folders listed."""
+        self._places = {"": Place("", root)}
+        self._following: set[str] = set()
+        self._memo: dict[Hashable, tuple[Any, set[str]]] = {}
+
+    def text(self, path: str) -> str:
+        node = self.locate(path).node
+        try:
+            if node is None:
+                raise NotTextError("does not exist, or is a broken link.")
+            if node.kind == "folder":
+                raise NotTextError("is a folder, not a file.")
+            return node.text()
+        except UnreadableError as error:
+            raise error.about(path) from None
+
+    def content(self, path: str) -> str | bytes | None:
+        """For comparing: the text, the bytes if it is not text, or `None` if it is no file."""
+        node = self.locate(path).node
+        if node is None or node.kind != "file":
+            return None
+        try:
+            return node.text()
+        except UnreadableError:
+            return node.read()
+
+    def locate(self, path: str) -> Place:
+        rooted = self.rooted(path)
+        place = Place(path, OutsideNode("outside")) if rooted is None else self.at(rooted)
+        self.touched.add(place.real)
+        return place
+
+    def ignored(self, path: str) -> bool:
+        """Whether git ignores it, or the file that it links to."""
+        ignores = self.origin.git_index.ignores
+        return ignores(self.rooted(path) or "") or ignores(self.locate(path).real)
+
+    def rooted(self, path: str) -> str | None:
+        """The same path from the repository's root, or `None` if it leaves the repository."""
+        if not path.isascii():
+            path = unicodedata.normalize("NFC", path)
+        in_target = path.startswith(TARGET)
+        rooted = posixpath.normpath(path if in_target else posixpath.join(self.origin.folder, path))
+        leaves = rooted == ".." or rooted.startswith(("../", "/")) or path[1:3] == ":/"
+        if leaves or (in_target and not rooted.startswith(TARGET)):
+            return None
+        return "" if rooted == "." else rooted
+
+    def shown(self, rooted: str) -> str:
+        if not self.origin.folder or rooted.startswith(TARGET):
+            return rooted or "."
+        return posixpath.relpath(f"/{rooted}", f"/{self.origin.folder}")
+
+    def join(self, folder: str, path: str) -> str:
+        """The one spelling of a path that is written relative to a folder."""
+        joined = posixpath.join(folder, path)
+        rooted = self.rooted(joined)
+        return joined if rooted is None else self.shown(rooted)
+
+    def disk_path(self, real: str) -> str:
+        """Where a file is, or would be, in the user's checkout."""
+        node = self.at(real).node
+        if node and node.disk:
+            return node.disk
+        folder, _, name = real.rpartition("/")
+        if not real:
+            return self.origin.home
+        return os.path.join(self.disk_path(folder), os.fsdecode(name.encode()))
+
+    def at(self, rooted: str) -> Place:
+        place = self._places.get(rooted)
+        if place is None:
+            folder, _, name = rooted.rpartition("/")
+            too_deep = rooted.count("/") > _MAX_DEPTH
+            place = Place(rooted, None) if too_deep else self.child(self.at(folder), name)
+            self._places[rooted] = place
+        return place
+
+    def listing(self, folder: Place) -> Mapping[str, Node]:
+        if folder.node is None or folder.node.kind != "folder":
+            return {}
+        try:
+            return folder.node.children()
+        except UnreadableError as error:
+            raise error.about(self.shown(folder.real)) from None
+
+    def child(self, folder: Place, name: str) -> Place:
+        real = f"{folder.real}/{name}" if folder.real else name
+        if folder.kind == "outside":
+            return Place(real, folder.node)
+        node = self.listing(folder).get(name)
+        if node and (node.kind == "link" or self._is_checked_out_link(real, node)):
+            return self._follow(real, node)
+        return Place(real, node)
+
+    def grafted(self, changes: Mapping[str, Node | None]) -> "Tree":
+        return Tree(graft(self.root, changes), self.origin)
+
+    def remember(self, key: Hashable, work: Callable[[], T]) -> T:
+        """Do the work once, and keep its result for as long as what it looked at is the same."""
+        if key not in self._memo:
+            outer, self.touched = self.touched, set()
+            try:
+                self._memo[key] = (work(), self.touched)
+            finally:
+                outer |= self.touched
+                self.touched = outer
+        result: T = self._memo[key][0]
+        self.touched |= self._memo[key][1]
+        return result
+
+    def ask(self, key: Hashable, command: Callable[[str], T]) -> T:
+        """Run a command once, in the folder of ceilings.toml. It may read any file."""
+        self.touched.add(_ANY_FILE)
+        if key not in self.origin.answers:
+            self.origin.answers[key] = command(self.origin.directory())
+        answer: T = self.origin.answers[key]
+        return answer
+
+    def inherit(self, earlier: "Tree", changed: set[str]) -> None:
+        """Take over what an earlier revision remembered, where none of its paths changed."""
+        stale = changed | {_ANY_FILE}
+        self._memo = {key: kept for key, kept in earlier._memo.items() if stale.isdisjoint(kept[1])}
+
+    def _is_checked_out_link(self, real: str, node: Node) -> bool:
+        """Without symlink support, git writes a link as a file that holds the target."""
+        return (
+            node.kind == "file" and real in self.origin.git_index.links and b"\n" not in node.read()
+        )
+
+    def _follow(self, real: str, link: Node) -> Place:
+        if real in self._following or len(self._following) > _MAX_LINKS:
+            return Place(real, None)
+        location = link.disk or os.path.join(self.origin.home, os.fsdecode(real.encode()))
+        target = os.fsdecode(link.read().replace(b"\0", b""))
+        target = os.path.normpath(os.path.join(os.path.dirname(location), target))
+        rooted = self._mounted(target)
+        if rooted is None:
+            rooted = self._mounted(os.path.realpath(target))
+        if rooted is None:
+            return Place(real, OutsideNode("outside", target))
+        self._following.add(real)
+        try:
+            return self.at(rooted)
+        finally:
+            self._following.discard(real)
+
+    def _mounted(self, path: str) -> str | None:
+        # The newest first, because a temporary folder may lie inside the repository.
+        for folder, rooted in reversed(self.origin.mounts.items()):
+            if path == folder or path.startswith(os.path.join(folder, "")):
+                below = name_of(path[len(folder) :]).replace(os.sep, "/").strip("/")
+                return f"{rooted}/{below}".strip("/")
+        return None

@@ -1,0 +1,57 @@
+"""The files that an update writes: as they are, and as they should be."""
+
+import os
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.budgets import Finding
+from pytest_ctxbudget.model.encoding import Saved, decode_as_saved
+from pytest_ctxbudget.model.errors import UnreadableError, UserError
+from pytest_ctxbudget.system.files import replace_file
+from pytest_ctxbudget.trees.nodes import DiskNode
+from pytest_ctxbudget.trees.tree import Tree
+
+
+class Output(NamedTuple):
+    """A file that may be written."""
+
+    path: str
+    real: str
+    disk_path: str
+    data: bytes | None
+    """`None` if it does not exist."""
+    saved: Saved
+
+    def write(self, text: str) -> None:
+        now = DiskNode("file", self.disk_path).read() if os.path.exists(self.disk_path) else None
+        if now != self.data:
+            raise UserError(
+                f"{self.path} was edited during the run, so it was left. Run this again."
+            )
+        replace_file(self.disk_path, self.saved.encode(text), self.path)
+
+
+class Generated(NamedTuple):
+    """A document's tables, or the record."""
+
+    output: Output
+    current: str | None
+    expected: str
+    """These two are in a form that is equal exactly when the file is up to date."""
+    text: str
+    """The whole file, once it is up to date."""
+    stale: Finding | None
+
+
+def read_output(tree: Tree, path: str) -> Output:
+    rooted = tree.rooted(path)
+    # Not `locate`: looking at an output must not mark it as measured.
+    place = tree.locate(path) if rooted is None else tree.at(rooted)
+    if place.node is None:
+        return Output(path, place.real, tree.disk_path(place.real), None, Saved(""))
+    try:
+        if place.kind == "folder":
+            raise UnreadableError("is a folder. Name a file.")
+        data = place.node.read()
+        return Output(path, place.real, tree.disk_path(place.real), data, decode_as_saved(data))
+    except UnreadableError as error:
+        raise error.about(path) from None

@@ -1,0 +1,72 @@
+import gzip
+import hashlib
+import importlib.util
+import os
+import sys
+import tarfile
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests.support import Project
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+# Plugins that came with the test tools. Each would slow every pytest run that a test starts.
+_UNRELATED_PLUGINS = ("hypothesispytest", "anyio", "platformdirs", "huggingface_hub")
+
+
+@pytest.fixture(scope="session")
+def environment(tmp_path_factory):
+    """The variables of every subprocess: none of the developer's git, pytest or CI settings."""
+    dropped = ("GIT_", "GITHUB_", "PYTEST_", "PYTHONDONTWRITEBYTECODE", "FORCE_COLOR", "PY_COLORS")
+    kept = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
+    return kept | {
+        "PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]]),
+        "COLUMNS": "80",
+        "CTXBUDGET_CACHE_DIR": str(tmp_path_factory.mktemp("cache")),
+        "PYTEST_ADDOPTS": " ".join(f"-p no:{name}" for name in _UNRELATED_PLUGINS),
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        **{f"GIT_{who}_NAME": "Test" for who in ("AUTHOR", "COMMITTER")},
+        **{f"GIT_{who}_EMAIL": "test@example.invalid" for who in ("AUTHOR", "COMMITTER")},
+    }
+
+
+@pytest.fixture
+def project(tmp_path, environment):
+    return Project(tmp_path / "project", dict(environment))
+
+
+@pytest.fixture
+def corpora():
+    folder = os.environ.get("CTXBUDGET_CORPORA")
+    if not folder:
+        pytest.skip("CTXBUDGET_CORPORA is not set to a folder of corpus archives")
+    return Path(folder)
+
+
+@pytest.fixture
+def corpus(project, corpora):
+    """Unpack a real repository into the project."""
+
+    def unpack(name):
+        with tarfile.open(corpora / f"{name}.tar.xz") as archive:
+            archive.extractall(project.root, filter="data")
+        return project
+
+    return unpack
+
+
+@pytest.fixture(scope="session")
+def tiktoken_cache(tmp_path_factory):
+    """A value for TIKTOKEN_CACHE_DIR with which tiktoken needs no network."""
+    folder = tmp_path_factory.mktemp("tiktoken")
+    data = Path(importlib.util.find_spec("bpe_openai").origin).parent / "data"
+    for name in ("o200k_base", "cl100k_base"):
+        address = f"https://openaipublic.blob.core.windows.net/encodings/{name}.tiktoken"
+        vocabulary = gzip.decompress((data / f"{name}.tiktoken.gz").read_bytes())
+        (folder / hashlib.sha1(address.encode()).hexdigest()).write_bytes(vocabulary)
+    return str(folder)

@@ -1,0 +1,182 @@
+"""A real project in a temporary folder, driven through real subprocesses."""
+
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+T = "Run the tests first.\n" * 100
+"""2,100 bytes, 100 lines and 500 tokens in o200k_base."""
+
+_NOT_THE_PROJECT = {".git", ".pytest_cache", "__pycache__"}
+
+
+def prompt(description="Does a job.", body="Body.\n", **meta):
+    """A file with frontmatter. Values are written as they are, and `a__b=` gives the key `a-b`."""
+    meta = {"description": description, **meta}
+    lines = [
+        f"{key.replace('__', '-')}: {value}" for key, value in meta.items() if value is not None
+    ]
+    return "---\n" + "".join(f"{line}\n" for line in lines) + f"---\n{body}"
+
+
+@dataclass
+class Run:
+    code: int
+    stdout: str
+    stderr: str
+    changed: set[str]
+    """The project's files that the run created, edited or deleted."""
+    report: dict | None = None
+
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+    @property
+    def statuses(self):
+        """The status of each budget and check, by `KIND.NAME`."""
+        return {label: result["status"] for label, result in self._results().items()}
+
+    @property
+    def failed(self):
+        return {label for label, status in self.statuses.items() if status == "failed"}
+
+    def __getitem__(self, label):
+        return self._results()[label]
+
+    def figure(self, label, unit="bytes", tier="selected"):
+        return self[label]["tiers"][tier][unit]
+
+    def delta(self, label, unit="bytes", tier="selected"):
+        return self.figure(label, unit, tier) - self[label]["base"][tier][unit]
+
+    def paths(self, label, tier="selected"):
+        """The paths of the parts that start in this tier: for `full`, those on demand."""
+        return sorted(part["path"] for part in self[label]["parts"] if part["tier"] == tier)
+
+    def messages(self, label, level=None):
+        findings = self[label]["findings"]
+        return "\n".join(found["message"] for found in findings if level in (None, found["level"]))
+
+    def _results(self):
+        assert self.report is not None, self.output
+        results = self.report["budgets"] + self.report["checks"]
+        single = ("record", "changes")
+        return {
+            x["kind"] if x["kind"] in single else f"{x['kind']}.{x['name']}": x for x in results
+        }
+
+
+class Project:
+    def __init__(self, root, env):
+        self.root = Path(root)
+        self.env = env
+        self.root.mkdir(parents=True, exist_ok=True)
+
+    def write(self, files):
+        """Write text or bytes exactly. `None` deletes the file."""
+        for name, content in files.items():
+            path = self.root / name
+            if content is None:
+                path.unlink()
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return self
+
+    def config(self, text, path="ceilings.toml"):
+        return self.write({path: textwrap.dedent(text).lstrip("\n")})
+
+    def read(self, name):
+        return (self.root / name).read_bytes().decode()
+
+    def append(self, name, text):
+        return self.write({name: self.read(name) + text})
+
+    def link(self, name, target):
+        (self.root / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.root / name).symlink_to(target)
+        return self
+
+    def git(self, *arguments):
+        done = subprocess.run(
+            ["git", *map(str, arguments)],
+            cwd=self.root,
+            env=self.env,
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        return done.stdout.strip()
+
+    def commit(self, message="Change"):
+        """Commit everything, in a new repository on `main` if there is none."""
+        if not (self.root / ".git").exists():
+            self.git("init", "-q", "-b", "main")
+        self.git("add", "-A")
+        self.git("commit", "-q", "--allow-empty", "-m", message)
+        return self.git("rev-parse", "HEAD")
+
+    def branch(self, name="change"):
+        self.git("switch", "-q", "-c", name)
+        return self
+
+    def run(self, *command, cwd=".", env=None, **options):
+        before = self.snapshot()
+        done = subprocess.run(
+            list(map(str, command)),
+            cwd=self.root / cwd,
+            env=self.env | (env or {}),
+            capture_output=True,
+            timeout=options.pop("timeout", 180),
+            **options,
+        )
+        after = self.snapshot()
+        changed = {
+            name for name in before.keys() | after.keys() if before.get(name) != after.get(name)
+        }
+        run = Run(
+            done.returncode,
+            *(x.decode(errors="replace") for x in (done.stdout, done.stderr)),
+            changed,
+        )
+        for sign in ("Traceback (most recent call last)", "INTERNALERROR"):
+            assert sign not in run.output, run.output
+        return run
+
+    def pytest(self, *arguments, **options):
+        return self.run(sys.executable, "-m", "pytest", *arguments, **options)
+
+    def cli(self, *arguments, **options):
+        return self.run(sys.executable, "-m", "pytest_ctxbudget", *arguments, **options)
+
+    def gate(self, *arguments, **options):
+        """`pytest --ctxbudget`, with its JSON report, which is written outside the project."""
+        path = self.root.parent / f"{self.root.name}-report.json"
+        path.unlink(missing_ok=True)
+        run = self.pytest("--ctxbudget", f"--ctxbudget-json={path}", *arguments, **options)
+        run.report = json.loads(path.read_bytes()) if path.exists() else None
+        return run
+
+    def report(self, *arguments, **options):
+        """The same report as `gate` gives, from the quicker `ctxbudget report`."""
+        run = self.cli("report", "--format", "json", *arguments, **options)
+        assert (run.code, run.changed) == (0, set()), run.output
+        run.report = json.loads(run.stdout)
+        return run
+
+    def snapshot(self):
+        state = {}
+        for folder, folders, names in os.walk(self.root):
+            folders[:] = set(folders) - _NOT_THE_PROJECT
+            for name in names:
+                status = os.lstat(os.path.join(folder, name))
+                path = Path(folder, name).relative_to(self.root).as_posix()
+                state[path] = (status.st_mtime_ns, status.st_size, status.st_mode, status.st_ino)
+        return state
