@@ -35,11 +35,16 @@ def escape(text: str) -> str:
 
 
 def matches(pattern: str, path: str) -> bool:
+    return captures(pattern, path) is not None
+
+
+def captures(pattern: str, path: str) -> tuple[str, ...] | None:
+    """What each `{name}` matched, or `None` if the path does not match."""
     segments = parse(pattern)
     states = start(segments)
     for name in path.split("/"):
         states = step(segments, states, name)
-    return len(segments) in states
+    return states.get(len(segments))
 
 
 def excluded(path: str, patterns: Iterable[str] | None) -> bool:
