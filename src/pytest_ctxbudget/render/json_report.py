@@ -104,6 +104,7 @@ def _finding(found: Finding) -> dict[str, Any]:
     return {
         "level": found.level,
         "message": "\n".join(map(printable, (found.message, *found.details))),
+        "cause": found.cause or None,
         "limit": limit_json(found.limit) if found.limit else None,
         "line": found.line or None,
     }

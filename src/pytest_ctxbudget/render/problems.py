@@ -1,0 +1,56 @@
+"""The failures and warnings of a report, in the order in which a reviewer needs them."""
+
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.budgets import Finding
+from pytest_ctxbudget.model.report import BudgetResult, CheckResult, Report
+from pytest_ctxbudget.model.words import printable
+from pytest_ctxbudget.render.findings import failure
+
+
+class Problem(NamedTuple):
+    report: Report
+    result: BudgetResult | CheckResult
+    finding: Finding
+
+    @property
+    def inherited(self) -> bool:
+        return self.finding.cause == "inherited"
+
+    @property
+    def strict(self) -> bool:
+        """Whether it is a warning that failed its item."""
+        warns = self.finding.level == "warn" and not self.inherited
+        fails = (found.level == "fail" for found in self.result.findings)
+        return warns and self.result.status == "failed" and not any(fails)
+
+    @property
+    def fails(self) -> bool:
+        return self.finding.level == "fail" or self.strict
+
+    def lines(self) -> list[str]:
+        """A line that stands by itself, then what to trim."""
+        result, found = self.result, self.finding
+        if result.label not in found.message and result.kind != "changes":
+            found = found._replace(message=f"{result.label}: {found.message}")
+        if self.inherited:
+            return [printable(found.message)]
+        found = found if self.strict else found._replace(level="fail")
+        return failure(result._replace(findings=(found,)), self.report).split("\n")
+
+
+def problems(report: Report) -> list[Problem]:
+    """Raised ceilings come first and old weight last, so that neither hides the change."""
+
+    def rank(problem: Problem) -> tuple[bool, bool, bool]:
+        result = problem.result
+        untouched = isinstance(result, BudgetResult) and not result.changed
+        return result.kind != "changes", problem.inherited, untouched
+
+    found = (
+        Problem(report, result, finding)
+        for result in report.results
+        for finding in result.findings
+        if finding.level != "note"
+    )
+    return sorted(found, key=rank)
