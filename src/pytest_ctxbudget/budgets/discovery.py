@@ -208,7 +208,7 @@ def _clashes(finds: Sequence[Shape], paths: Iterable[str]) -> list[str]:
 
 
 def _excludes(extra: Sequence[str], kept: Iterable[str]) -> tuple[str, ...] | None:
-    excludes = {}
+    excludes: dict[str, None] = {}
     kept = list(kept)
     for path in extra:
         name = posixpath.basename(path)

@@ -64,9 +64,13 @@ class Budget(NamedTuple):
         return f"{self.kind}.{self.name}"
 
     @property
+    def gaps(self) -> tuple[Finding, ...]:
+        """What belongs in it, but is missing or could not be read."""
+        return tuple(found for found in self.findings if found.cause and found.level == "fail")
+
+    @property
     def incomplete(self) -> bool:
-        """Whether something that belongs in it is missing or could not be read."""
-        return any(found.cause and found.level == "fail" for found in self.findings)
+        return bool(self.findings and self.gaps)
 
     @property
     def unmeasured(self) -> bool:

@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.history import Commit
 from pytest_ctxbudget.model.report import Waiver
 from pytest_ctxbudget.model.words import nearest
 from pytest_ctxbudget.trees.git import Git
@@ -27,6 +28,8 @@ class Difference(NamedTuple):
 def resolve_commit(git: Git, ref: str, side: str) -> str:
     if commit := git.commit(ref):
         return commit
+    if ref == "HEAD":
+        raise UserError("This repository has no commit yet. Make one first.")
     names = name_of(git.output("for-each-ref", "--format=%(refname:short)")).split()
     close = f"origin/{ref}" if f"origin/{ref}" in names else nearest(ref, names)
     branch = ref.removeprefix("origin/")
@@ -34,14 +37,14 @@ def resolve_commit(git: Git, ref: str, side: str) -> str:
         f"The {side} {ref} is not a commit in this repository.",
         *([f"Did you mean {close}?"] if close else []),
         f"For a branch of origin, run `git fetch origin {branch}:refs/remotes/origin/{branch}`.",
-        *([_DEEPEN] if _shallow_commits(git) else []),
+        *([_DEEPEN] if shallow_commits(git) else []),
     )
 
 
 def merge_base(repository: Repository, ref: str, tip: str, head: str) -> str:
     git = repository.require_git()
     base = git.line("merge-base", tip, head)
-    cut = _shallow_commits(git)
+    cut = shallow_commits(git)
     if base is None and not cut:
         raise UserError(f"The head shares no history with {ref}. Name the branch that it left.")
     if base is None:
@@ -79,7 +82,17 @@ def difference(git: Git, base: str, head: str | None) -> Difference:
     return Difference(bool(listed), {new: old for old, new in _NUMSTAT.findall(listed) if new})
 
 
-def _shallow_commits(git: Git) -> set[str]:
+def first_parent_commits(git: Git, most: int | None) -> list[Commit]:
+    """The oldest first."""
+    head = resolve_commit(git, "HEAD", "head")
+    options = ("--first-parent", "--encoding=UTF-8", f"--max-count={most or -1}")
+    log = git.output("rev-list", *options, "--format=%cI %s%x00", head, "--")
+    entries = log.decode("utf-8", "replace").split("\0")[:-1]
+    fields = (entry.lstrip().removeprefix("commit ").replace("\n", " ", 1) for entry in entries)
+    return [Commit(*text.split(" ", 2)) for text in fields][::-1]
+
+
+def shallow_commits(git: Git) -> set[str]:
     path = os.path.join(git.home, git.line("rev-parse", "--git-path", "shallow") or "")
     try:
         with open(path, encoding="ascii") as stream:

@@ -50,10 +50,12 @@ def evaluate(request: Request) -> Evaluation:
                 f"{project.config.name} declares no budget, so nothing would be measured.",
                 'Add a table such as [files."CLAUDE.md"], or delete it and run `ctxbudget init`.',
             )
-        return _Run(project, request).evaluation()
+        return Run(project, request).evaluation()
 
 
-class _Run:
+class Run:
+    """One evaluation, while its project is open."""
+
     def __init__(self, project: Project, request: Request) -> None:
         self.project = project
         self.request = request

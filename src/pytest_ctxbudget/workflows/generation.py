@@ -106,7 +106,7 @@ class Generation:
         broken = [x.budget for x in self.measured if x.budget.incomplete and rests_on(target, x)]
         if not broken:
             return target
-        why = next(found for found in broken[0].findings if found.cause and found.level == "fail")
+        why = broken[0].gaps[0]
         labels = some([budget.label for budget in broken])
         message = f"{target.path} cannot be generated until {labels} can be measured."
         return target._replace(problem=Finding("note", message, (why.message, *why.details)))

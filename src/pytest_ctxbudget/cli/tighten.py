@@ -1,0 +1,25 @@
+"""`ctxbudget tighten`."""
+
+import os
+from argparse import Namespace
+
+from pytest_ctxbudget.model.words import amount, number, printable
+from pytest_ctxbudget.render.docs_tables import UPDATE
+from pytest_ctxbudget.render.layout import columns
+from pytest_ctxbudget.workflows.tighten import tighten
+
+
+def run(arguments: Namespace) -> None:
+    config, lowerings = tighten(arguments.config, os.getcwd(), arguments.headroom)
+    name, headroom = printable(config.name), f"{arguments.headroom:g}% of headroom"
+    if not lowerings:
+        print(f"No ceiling in {name} can be lowered and keep {headroom}.")
+        return
+    print(f"Lowered {amount(len(lowerings), 'ceilings')} in {name}, to leave {headroom}:")
+    rows = [
+        [x.table.title, x.old.key, number(x.old.value), "->", number(x.new.value)]
+        for x in lowerings
+    ]
+    print(*columns(rows, "<<>>>", "  "), sep="\n")
+    if config.documents or config.record:
+        print(f"Run `{UPDATE}`, because what is generated shows the ceilings.")

@@ -1,0 +1,132 @@
+"""Writing a first ceilings.toml that a person would be glad to review."""
+
+import json
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+
+from pytest_ctxbudget.config.ceilings import round_ceiling_for
+from pytest_ctxbudget.model.budgets import Measured
+from pytest_ctxbudget.model.config import DEFAULT_TOKENIZER, KINDS, Pattern, Table, is_pattern
+from pytest_ctxbudget.model.words import printable
+
+DESCRIPTION_CHARS = 1024
+
+_OUTLIER_MULTIPLE = 2.5
+_OUTLIER_GAP = 1.25
+_MOST_OUTLIERS = 5
+_ABOUT = {
+    "roles": "Agents. `max_tokens` is the agent's own file. Name what else it reads in `loads`.",
+    "skills": "Skills. `max_tokens` is SKILL.md, paid when the skill is used. `full` adds every "
+    "document that it can lead to.",
+    "commands": "Slash commands. `max_tokens` is paid when one is run.",
+    "files": "Instruction files and rules, one budget for each file.",
+    "groups": "The listing: the names and descriptions that every turn pays for, used or not.",
+    "hosts": "All that each agent program loads from this repository on every turn.",
+}
+
+Limits = dict[str, tuple[int, str]]
+"""The value of each key, and a remark on it."""
+
+
+def draft(
+    reached: Mapping[Table, Sequence[Measured]], left_out: Sequence[str], page: str, headroom: float
+) -> str:
+    lines = _comment(
+        "What this repository's agent instructions may cost. `pytest --ctxbudget` checks it, and "
+        "`ctxbudget explain KIND.NAME` shows what to trim. Each ceiling started with about "
+        f"{headroom:g}% of headroom."
+    )
+    lines += ["", *_comment("OpenAI's encoding. Recent Claude models count about 1.6 times this.")]
+    lines += [f'tokenizer = "{DEFAULT_TOKENIZER}"']
+    for reason in left_out:
+        lines += ["", *_comment(f"Left out until it is mended: {reason}")]
+    for kind in KINDS:
+        tables = {table: budgets for table, budgets in reached.items() if table.kind == kind}
+        about = _comment(_ABOUT[kind]) if tables else []
+        if kind == "groups" and len(tables) > 1:
+            about.append("# Each plugin is a group, and `catalogue` is all of them together.")
+        for table, budgets in tables.items():
+            for block in _blocks(table, budgets, headroom):
+                lines += ["", *about, *block]
+                about = []
+    lines += ["", "# A table of every budget. `pytest --ctxbudget-update` regenerates it."]
+    return "\n".join([*lines, f"[docs.{_quoted(page)}]", ""])
+
+
+def _blocks(table: Table, budgets: Sequence[Measured], headroom: float) -> Iterator[list[str]]:
+    """The table, then an exact table for each budget that should not set the limit for all."""
+    shared: Limits = {}
+    exceptions: dict[str, Limits] = {}
+    for tier in _limited_tiers(table, budgets):
+        key = "max_tokens" if tier == "selected" else f"{tier}.max_tokens"
+        ranked = sorted(((x.tiers[tier].tokens, x.budget.name) for x in budgets), reverse=True)
+        outliers = _outliers([tokens for tokens, _ in ranked])
+        largest = ranked[outliers][0]
+        today = "today" if len(ranked) == 1 else "the largest today"
+        shared[key] = (round_ceiling_for(largest, headroom), f"{today}: {largest:,}")
+        for tokens, name in ranked[:outliers]:
+            remark = f"an outlier, today: {tokens:,}"
+            exceptions.setdefault(name, {})[key] = (round_ceiling_for(tokens, headroom), remark)
+    if table.kind != "groups" and any(each.tiers["description"].files for each in budgets):
+        shared["description.max_chars"] = (DESCRIPTION_CHARS, "")
+        for each in (x for x in budgets if x.tiers["description"].chars > DESCRIPTION_CHARS):
+            limits = (
+                exceptions.setdefault(each.budget.name, {}) if is_pattern(table.key) else shared
+            )
+            remark = f"exception: over {DESCRIPTION_CHARS:,} already, so shorten it"
+            limits["description.max_chars"] = (each.tiers["description"].chars, remark)
+    yield [_title(table.kind, table.key), *_sources(table), *_limit_lines(shared)]
+    for name, limits in sorted(exceptions.items()):
+        yield [_title(table.kind, name), *_limit_lines(limits)]
+
+
+def _limited_tiers(table: Table, budgets: Sequence[Measured]) -> list[str]:
+    if table.kind == "groups":
+        return ["listing"]
+    on_demand = any(each.tiers["full"] != each.tiers["selected"] for each in budgets)
+    return ["selected", "full"] if table.kind == "skills" and on_demand else ["selected"]
+
+
+def _outliers(ranked: Sequence[int]) -> int:
+    """How many of the largest stand far above the median, and clear of the next."""
+    median = ranked[len(ranked) // 2]
+    counts = range(1, min(_MOST_OUTLIERS, len(ranked) // 2) + 1)
+    apart = (n for n in counts if ranked[n - 1] > _OUTLIER_GAP * ranked[n])
+    return max((n for n in apart if ranked[n - 1] > _OUTLIER_MULTIPLE * median), default=0)
+
+
+def _sources(table: Table) -> Iterator[str]:
+    def texts(patterns: Sequence[Pattern] | None) -> list[str]:
+        return [pattern.text for pattern in patterns or ()]
+
+    for key, items in (
+        ("find", texts(table.find)),
+        ("exclude", table.exclude),
+        ("of", texts(table.of)),
+    ):
+        quoted = [_quoted(item) for item in items or ()]
+        if key == "find" and len(quoted) == 1:
+            yield f"find = {quoted[0]}"
+        elif len("".join(quoted)) > 70:
+            yield from [f"{key} = [", *(f"  {item}," for item in quoted), "]"]
+        elif quoted:
+            yield f"{key} = [{', '.join(quoted)}]"
+
+
+def _limit_lines(limits: Limits) -> list[str]:
+    settings = {f"{key} = {value:_}": remark for key, (value, remark) in limits.items()}
+    width = max(map(len, settings))
+    return [f"{x:{width}}  # {remark}" if remark else x for x, remark in settings.items()]
+
+
+def _title(kind: str, key: str) -> str:
+    bare = key.isascii() and key.replace("-", "").replace("_", "").isalnum()
+    return f"[{kind}.{key if bare else _quoted(key)}]"
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _comment(text: str) -> list[str]:
+    return [f"# {line}" for line in textwrap.wrap(printable(text), 78, break_on_hyphens=False)]

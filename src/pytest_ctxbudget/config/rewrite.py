@@ -1,0 +1,25 @@
+"""Changing the values of limits in the text of ceilings.toml, and nothing else in it."""
+
+from collections.abc import Iterable
+
+import tomli
+
+from pytest_ctxbudget.config.positions import Positions
+from pytest_ctxbudget.model.config import Config, Table
+from pytest_ctxbudget.model.limits import Limit
+
+
+def with_limits(text: str, config: Config, changes: Iterable[tuple[Table, Limit]]) -> str:
+    values, positions = tomli.loads(text), Positions(text)
+    edits = []
+    for table, limit in changes:
+        # A table's key is normalised, so its spelling is found by its place among its kind.
+        name = list(values[table.kind])[config.tables_of(table.kind).index(table)]
+        key = limit.key.rpartition(".")[2]
+        bare = limit.tier == "selected" and key in values[table.kind][name]
+        where = positions.of((table.kind, name, *([] if bare else [limit.tier]), key))
+        edits.append((where.start, where.end, int(limit.value)))
+    for start, end, value in sorted(edits, reverse=True):
+        plain = text[start:end].isdigit()
+        text = text[:start] + (str(value) if plain else f"{value:_}") + text[end:]
+    return text

@@ -1,0 +1,40 @@
+"""The answers of `ctxbudget explain`."""
+
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.budgets import Counting
+from pytest_ctxbudget.model.limits import Size
+from pytest_ctxbudget.model.report import BudgetResult, Metric, PartResult
+
+
+class SectionCost(NamedTuple):
+    path: str
+    title: str
+    size: Size
+
+
+class BudgetExplanation(NamedTuple):
+    counting: Counting
+    config_name: str
+    result: BudgetResult
+    sections: tuple[SectionCost, ...]
+    uncounted: tuple[str, ...]
+    """Files in a skill's folder that no tier holds."""
+
+
+class PathExplanation(NamedTuple):
+    counting: Counting
+    path: str
+    payers: tuple[tuple[str, PartResult], ...]
+    """Each budget's label, with the part of it that the file is."""
+    sections: tuple[SectionCost, ...]
+
+
+class MetricExplanation(NamedTuple):
+    counting: Counting
+    metric: Metric
+    formula: str
+    samples: tuple[tuple[BudgetResult, float], ...]
+
+
+Explanation = BudgetExplanation | PathExplanation | MetricExplanation

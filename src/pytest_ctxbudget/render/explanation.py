@@ -1,0 +1,136 @@
+"""The answers of `ctxbudget explain`, for a terminal."""
+
+from collections.abc import Sequence
+
+from pytest_ctxbudget.model.budgets import Counting
+from pytest_ctxbudget.model.explanation import (
+    BudgetExplanation,
+    Explanation,
+    MetricExplanation,
+    PathExplanation,
+    SectionCost,
+)
+from pytest_ctxbudget.model.limits import UNITS, Headroom
+from pytest_ctxbudget.model.report import BudgetResult
+from pytest_ctxbudget.model.words import number, printable, some
+from pytest_ctxbudget.render import cells
+from pytest_ctxbudget.render.layout import columns, paragraph
+
+_SECTION_ROWS = 8
+_WHEN = {
+    "listing": "Paid on every turn",
+    "selected": "Loads at once",
+    "full": "Loads on demand",
+}
+_NEVER_COUNTED = {
+    "roles": "its task, and files that it reads but no `loads` or `on_demand` names",
+    "skills": "what scripts print, and documents that a document outside its folder points to",
+    "commands": "its arguments, and what embedded commands print",
+    "files": "what it imports or points to; a [hosts] table follows imports",
+    "groups": "a second copy of a file, or of an on-demand text",
+    "hosts": "the home folder, files that git ignores, and the bodies of skills and agents",
+    "mcp": "what tools return, the server's instructions, and each tool's other fields",
+}
+
+
+def explanation_text(answer: Explanation) -> str:
+    if isinstance(answer, BudgetExplanation):
+        blocks = _budget(answer)
+    elif isinstance(answer, PathExplanation):
+        blocks = _path(answer)
+    else:
+        blocks = _metric(answer)
+    blocks.append([printable(f"Tokens are counted with {answer.counting.label}.")])
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _budget(answer: BudgetExplanation) -> list[list[str]]:
+    result, figure = answer.result, answer.counting.figure
+    head = [printable(f"{result.label}: {result.status}")]
+    head += paragraph(f"Roster: {result.roster}") if result.roster else []
+    head += [printable(x.message) for x in result.findings if x.level != "note"]
+    tiers = [["tier", "files", *UNITS]] + [
+        [tier, *map(number, size[:-1]), figure(size.tokens)]
+        for tier, size in result.tiers.items()
+        if size.files
+    ]
+    blocks = [head, columns(tiers, "<>>>>>") if result.parts else [], _limits(result, answer)]
+    for tier, when in _WHEN.items():
+        parts = [part for part in result.heaviest(tier, "tokens") if part.tier == tier]
+        if result.kind == "hosts" and tier == "listing":
+            continue  # A host's listings are also in its selected tier.
+        rows = [[figure(x.size.tokens), number(x.size.bytes), x.path, x.reason] for x in parts]
+        title = ["tokens", "bytes", f"{when} ({tier})", "why"]
+        blocks.append(columns([title, *rows], ">><<") if rows else [])
+    notes = [found.message for found in result.findings if found.level == "note"]
+    if answer.uncounted:
+        notes.append(
+            f"In its folder, but in no tier unless on_demand names it: {some(answer.uncounted, 8)}"
+        )
+    never = f"Not counted: the host's own framing text; {_NEVER_COUNTED[result.kind]}."
+    notes_block = paragraph(never) + [line for note in notes for line in paragraph(note, "  ")]
+    return [*blocks, _sections(answer.sections, answer.counting), notes_block]
+
+
+def _limits(result: BudgetResult, answer: BudgetExplanation) -> list[str]:
+    rows = [["limit", "value", "headroom", "set at"]]
+    for limit in result.limits:
+        room = Headroom(limit, result.tiers[limit.tier].of(limit.unit)) if limit.caps_size else None
+        rows.append(
+            [
+                limit.key,
+                number(limit.value),
+                cells.percent(room),
+                f"{answer.config_name}:{limit.line}",
+            ]
+        )
+    return columns(rows, "<>><") if result.limits else []
+
+
+def _sections(sections: Sequence[SectionCost], counting: Counting) -> list[str]:
+    several = len({section.path for section in sections}) > 1
+    rows = [
+        [counting.figure(x.size.tokens), _shortened(x.title), x.path.rpartition("/")[2] * several]
+        for x in sections[:_SECTION_ROWS]
+    ]
+    return columns([["tokens", "Heaviest sections", ""], *rows], "><<") if rows else []
+
+
+def _shortened(title: str) -> str:
+    return title if len(title) <= 50 else f"{title[:47]}..."
+
+
+def _path(answer: PathExplanation) -> list[list[str]]:
+    rows = [
+        [answer.counting.figure(part.size.tokens), label, part.tier, part.reason]
+        for label, part in answer.payers
+    ]
+    if rows:
+        head = [printable(f"{answer.path} is paid for by:"), ""]
+        head += columns([["tokens", "budget", "tier", "why"], *rows], "><<<")
+    else:
+        head = paragraph(
+            f"No budget pays for {answer.path}. To gate it, name it in [files] or in `loads`."
+        )
+    return [head, _sections(answer.sections, answer.counting)]
+
+
+def _metric(answer: MetricExplanation) -> list[list[str]]:
+    figure = answer.counting.figure
+    rows = [["its inputs", "bytes", "selected", "full", "value"]]
+    for result, value in sorted(answer.samples, key=lambda sample: sample[1]):
+        selected, full = result.tiers["selected"], result.tiers["full"]
+        rows.append(
+            [
+                result.label,
+                number(selected.bytes),
+                figure(selected.tokens),
+                figure(full.tokens),
+                f"{value:.2f}",
+            ]
+        )
+    return [
+        paragraph(cells.metric_line(answer.metric)),
+        paragraph(f"It is {answer.formula}."),
+        columns(rows, "<>>>>") if answer.samples else ["No budget gives it an input."],
+    ]

@@ -1,0 +1,114 @@
+"""Why a budget, a file or a metric costs what it does."""
+
+import os
+import posixpath
+from collections.abc import Iterable
+
+from pytest_ctxbudget.config.reader import clean_path
+from pytest_ctxbudget.markdown import sections
+from pytest_ctxbudget.measure.metrics import DEFINITIONS, Definition, samples
+from pytest_ctxbudget.model.budgets import Budget, Part
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.explanation import (
+    BudgetExplanation,
+    Explanation,
+    MetricExplanation,
+    PathExplanation,
+    SectionCost,
+)
+from pytest_ctxbudget.model.words import nearest
+from pytest_ctxbudget.trees.globs import glob
+from pytest_ctxbudget.trees.nodes import name_of
+from pytest_ctxbudget.trees.patterns import escape
+from pytest_ctxbudget.workflows.evaluate import Request, Run
+from pytest_ctxbudget.workflows.project import Project, open_project
+
+
+def explain(config: str | None, cwd: str, subject: str) -> Explanation:
+    with open_project(config, cwd) as project:
+        return _Explainer(project, cwd).explain(name_of(subject))
+
+
+class _Explainer:
+    def __init__(self, project: Project, cwd: str) -> None:
+        self.project = project
+        self.cwd = cwd
+        self.run = Run(project, Request())
+        self.report = self.run.evaluation().report
+        self.results = {result.label: result for result in self.report.budgets}
+        self.budgets = {each.budget.label: each.budget for each in self.run.measured}
+
+    def explain(self, subject: str) -> Explanation:
+        # A node id, as pytest prints it, names a budget too.
+        label = ".".join(subject.split("::")[-2:])
+        if label in self.budgets:
+            return self._budget(self.budgets[label])
+        for definition in DEFINITIONS:
+            if subject == definition.name:
+                return self._metric(definition)
+        if found := self._path(subject):
+            return found
+        same_name = [
+            x.label for x in self.budgets.values() if subject in (x.name, x.name.rpartition("/")[2])
+        ]
+        paths = (part.path for budget in self.budgets.values() for part in budget.parts)
+        known = [*self.budgets, *(definition.name for definition in DEFINITIONS), *paths]
+        close = same_name[0] if same_name else nearest(subject, known)
+        raise UserError(
+            f"{subject} is not a budget, a file or a metric.",
+            f"Did you mean {close}?" if close else "`ctxbudget report` lists the budgets.",
+        )
+
+    def _budget(self, budget: Budget) -> BudgetExplanation:
+        tree = self.run.generation.tree
+        folder = posixpath.dirname(budget.real)
+        beside = (
+            glob(tree, f"{escape(tree.shown(folder))}/**")
+            if budget.real.endswith("/SKILL.md")
+            else ()
+        )
+        counted = {part.real for part in budget.parts}
+        return BudgetExplanation(
+            self.report.counting,
+            self.project.config.name,
+            self.results[budget.label],
+            self._sections(part for part in budget.parts if part.tier == "selected"),
+            tuple(match.path for match in beside if tree.locate(match.path).real not in counted),
+        )
+
+    def _path(self, subject: str) -> PathExplanation | None:
+        tree = self.run.generation.tree
+        typed = os.path.join(os.path.realpath(self.cwd), subject)
+        from_cwd = os.path.relpath(typed, self.project.repository.directory)
+        for path in map(clean_path, (from_cwd, subject)):
+            place = tree.locate(path)
+            if place.kind == "file":
+                payers = [
+                    (label, result)
+                    for label, budget in self.budgets.items()
+                    for part, result in zip(budget.parts, self.results[label].parts, strict=True)
+                    if part.real == place.real and part.tier != "description"
+                    if not (budget.kind == "hosts" and part.piece and part.tier == "selected")
+                ]
+                whole = Part(path, "selected", "", tree.text(path), place.real)
+                return PathExplanation(
+                    self.report.counting, path, tuple(payers), self._sections([whole])
+                )
+        return None
+
+    def _metric(self, definition: Definition) -> MetricExplanation:
+        counting = self.report.counting
+        metric = next(each for each in self.report.metrics if each.name == definition.name)
+        values = samples(definition, self.run.measured, counting)
+        rows = tuple((self.results[each.budget.label], value) for each, value in values)
+        return MetricExplanation(counting, metric, definition.formula, rows)
+
+    def _sections(self, parts: Iterable[Part]) -> tuple[SectionCost, ...]:
+        cut = [
+            (x.path, section) for x in parts if not x.piece for section in sections.split(x.text)
+        ]
+        sizes = self.run.meter.sizes([section.text for _, section in cut])
+        costs = (
+            SectionCost(path, x.title, size) for (path, x), size in zip(cut, sizes, strict=True)
+        )
+        return tuple(sorted(costs, key=lambda cost: -cost.size.tokens))

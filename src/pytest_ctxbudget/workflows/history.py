@@ -1,0 +1,96 @@
+"""Each budget over first-parent history, measured by today's ceilings.toml."""
+
+import contextlib
+import itertools
+from collections.abc import Callable, Iterator, Sequence
+
+from pytest_ctxbudget.budgets.resolve import resolve
+from pytest_ctxbudget.model.budgets import Budget
+from pytest_ctxbudget.model.config import KINDS
+from pytest_ctxbudget.model.history import Commit, History, Move, Point, Series
+from pytest_ctxbudget.model.limits import TIERS, Limit, Size, Tiers
+from pytest_ctxbudget.trees.objects import changed_paths
+from pytest_ctxbudget.trees.revisions import first_parent_commits, shallow_commits
+from pytest_ctxbudget.trees.tree import Tree
+from pytest_ctxbudget.workflows.delivery import Protected, protected_files
+from pytest_ctxbudget.workflows.project import Project, open_project
+
+_MOVES = 3
+_COMMITS_PER_BATCH = 200
+_ABSENT = dict.fromkeys(TIERS, Size())
+
+Progress = Callable[[int, int], None]
+
+
+def history(
+    config: str | None, cwd: str, max_count: int | None, progress: Progress
+) -> tuple[History, Protected]:
+    with open_project(config, cwd) as project:
+        git = project.repository.require_git()
+        commits = first_parent_commits(git, max_count)
+        meter = project.meter()
+        points: dict[tuple[str, str], list[Point]] = {}
+        changes = _changes(project, commits, progress)
+        for _, batch in itertools.groupby(changes, lambda change: change[0] // _COMMITS_PER_BATCH):
+            indexes, budgets = zip(*batch, strict=True)
+            for index, measured in zip(indexes, meter.measure(budgets), strict=True):
+                budget = measured.budget
+                own = points.setdefault((budget.kind, budget.name), [])
+                _extend(own, index, None if budget.unmeasured else measured.tiers)
+        today = resolve(project.config, project.self_installed(project.tree))
+        limits = {(budget.kind, budget.name): budget.limits for budget in today}
+        series = [
+            _series(*key, points[key], limits.get(key, ()))
+            for key in sorted(points, key=lambda key: (KINDS.index(key[0]), key[1]))
+            if any(point.tiers != _ABSENT for point in points[key])
+        ]
+        notes = []
+        if commits[0].revision in shallow_commits(git):
+            notes.append("This clone is shallow. `git fetch --unshallow` gets the earlier commits.")
+        if not series:
+            notes.append("No commit holds a file that a budget measures. Commit them first.")
+        result = History(meter.counting, tuple(commits), tuple(series), tuple(notes))
+        return result, protected_files(project, today)
+
+
+def _changes(
+    project: Project, commits: Sequence[Commit], progress: Progress
+) -> Iterator[tuple[int, Budget]]:
+    """Each budget whenever it differs from the commit before, with the commit's index."""
+    earlier: Tree | None = None
+    last: dict[str, Budget] = {}
+    for index, commit in enumerate(commits):
+        # A commit that had to be exported is removed before the next one is.
+        with contextlib.ExitStack() as cleanup:
+            plain = project.repository.commit_tree(commit.revision, cleanup)
+            tree = project.self_installed(plain, cleanup)
+            # What an installer delivers may depend on any file, so none of that is reused.
+            changed = changed_paths(earlier.root, tree.root) if earlier and tree is plain else None
+            if earlier and changed is not None:
+                tree.inherit(earlier, changed)
+            now = {budget.label: budget for budget in resolve(project.config, tree)}
+        # A roster that could not be read says nothing about which budgets there were.
+        unknown = {
+            each.kind: each.gaps for each in now.values() if each.unmeasured and not each.roster
+        }
+        for label in last.keys() - now.keys():
+            now[label] = last[label]._replace(parts=(), findings=unknown.get(last[label].kind, ()))
+        for label, budget in now.items():
+            if budget is not last.get(label) and budget != last.get(label) and budget.roster:
+                yield index, budget
+        earlier, last = tree, now
+        progress(index + 1, len(commits))
+
+
+def _extend(points: list[Point], index: int, tiers: Tiers | None) -> None:
+    if not points and index:
+        points.append(Point(0, _ABSENT))
+    if not points or points[-1].tiers != tiers:
+        points.append(Point(index, tiers))
+
+
+def _series(kind: str, name: str, points: Sequence[Point], limits: tuple[Limit, ...]) -> Series:
+    known = [(x.commit, x.tiers["selected"].tokens) for x in points if x.tiers is not None]
+    moves = [Move(at, new - old) for (_, old), (at, new) in itertools.pairwise(known) if new != old]
+    moves.sort(key=lambda move: -abs(move.tokens))
+    return Series(kind, name, tuple(points), limits, tuple(moves[:_MOVES]))

@@ -1,0 +1,124 @@
+"""From nothing to a green gate: a ceilings.toml and its page."""
+
+import contextlib
+import itertools
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from pytest_ctxbudget.budgets.discovery import PLACES, discover
+from pytest_ctxbudget.budgets.resolve import resolve
+from pytest_ctxbudget.budgets.roster import reaching
+from pytest_ctxbudget.config.draft import draft
+from pytest_ctxbudget.model.budgets import Budget, Measured
+from pytest_ctxbudget.model.config import CONFIG_NAME, Config, Pattern, Table
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.report import Report
+from pytest_ctxbudget.system.files import replace_file
+from pytest_ctxbudget.trees.globs import glob
+from pytest_ctxbudget.trees.patterns import NAME, escape
+from pytest_ctxbudget.trees.repository import Repository
+from pytest_ctxbudget.trees.tree import Tree
+from pytest_ctxbudget.workflows.evaluate import Request, evaluate
+from pytest_ctxbudget.workflows.project import Project, candidates
+
+_PLUGINS = f"plugins/{NAME}"
+
+
+class Initialised(NamedTuple):
+    written: list[str]
+    report: Report
+    left_out: list[str]
+    """Why each budget that was found, but cannot be measured, is not in the file."""
+
+
+def init(config: str | None, cwd: str, headroom: float) -> Initialised:
+    """Without `config`, in the working directory; or at the root, if nothing is found there."""
+    with contextlib.ExitStack() as cleanup:
+        here = os.path.join(cwd, config or CONFIG_NAME)
+        in_git = Repository(cwd, cleanup).git is not None
+        for path in dict.fromkeys([here, *(candidates(cwd)[-1:] if in_git and not config else [])]):
+            if os.path.lexists(path):
+                raise UserError(
+                    f"{os.path.relpath(path, cwd)} already exists, and init never overwrites.",
+                    "Run `ctxbudget tighten` to fit its ceilings, or delete it to start again.",
+                )
+            repository = Repository(os.path.dirname(path), cleanup)
+            tree = repository.working_tree()
+            project = Project(repository, discover(tree), tree, None)
+            found, left_out = _measurable(project.config, tree)
+            if found.tables:
+                text = draft(_reached(project, found), left_out, _free_page(tree), headroom)
+                return Initialised(*_write(path, text, cwd), left_out)
+    raise UserError(
+        f"Nothing to measure was found in {os.path.dirname(path)}, so nothing was written.",
+        *(f"  {reason}" for reason in left_out),
+        "It looked, outside what git ignores, for:",
+        *(f"  {place}" for place in PLACES),
+        f'For other files, write {CONFIG_NAME} by hand, starting with [files."prompts/*.md"].',
+    )
+
+
+def _measurable(config: Config, tree: Tree) -> tuple[Config, list[str]]:
+    """The tables less what would fail at once, and the reasons."""
+    budgets = resolve(config, tree)
+    broken = [budget for budget in budgets if budget.unmeasured or "::" in budget.name]
+    tables = []
+    for table in config.tables:
+        mine = _of_table(table, config, budgets, tree)
+        paths = [escape(tree.shown(budget.real)) for budget in mine if budget in broken]
+        if any(budget.parts and budget not in broken for budget in mine):
+            tables.append(table._replace(exclude=(*(table.exclude or ()), *paths) or None))
+    reasons = (next(x for x in each.findings if x.level == "fail").message for each in broken)
+    return config._replace(tables=tuple(tables)), list(dict.fromkeys(reasons))
+
+
+def _of_table(table: Table, config: Config, budgets: Sequence[Budget], tree: Tree) -> list[Budget]:
+    same_kind = [budget for budget in budgets if budget.kind == table.kind]
+    if table.kind == "files":
+        paths = {match.path for match in glob(tree, table.key)}
+        return [budget for budget in same_kind if budget.name in paths]
+    tables = config.tables_of(table.kind)
+    return [budget for budget in same_kind if reaching(tables, budget.name)[-1:] == [table]]
+
+
+def _reached(project: Project, config: Config) -> dict[Table, list[Measured]]:
+    groups = _listing_groups(config, resolve(config, project.tree))
+    config = config._replace(tables=(*config.tables, *groups))
+    budgets = [budget for budget in resolve(config, project.tree) if budget.parts]
+    measured = {each.budget.label: each for each in project.meter().measure(budgets)}
+    return {
+        table: [measured[x.label] for x in _of_table(table, config, budgets, project.tree)]
+        for table in config.tables
+    }
+
+
+def _listing_groups(config: Config, budgets: Sequence[Budget]) -> list[Table]:
+    """One for all listings. Plugins are installed one by one, so each gets its own as well."""
+    listed = [budget for budget in budgets if budget.parts_in("listing")]
+    kinds = [
+        kind for kind in ("skills", "commands", "roles") if any(x.kind == kind for x in listed)
+    ]
+    groups = [Table("groups", "catalogue", of=tuple(Pattern(f"{x}.*") for x in kinds))]
+    in_plugins = {x.kind for x in listed if x.roster.startswith(f"find {_PLUGINS}/")}
+    members = tuple(Pattern(f"{kind}.{NAME}/*") for kind in kinds if kind in in_plugins)
+    if members:
+        groups.insert(0, Table("groups", "*", find=(Pattern(_PLUGINS),), of=members))
+    return groups if kinds else []
+
+
+def _free_page(tree: Tree) -> str:
+    folder = "docs/" if tree.locate("docs").kind in ("folder", "missing") else ""
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    paths = (f"{folder}context-costs{ending}.md" for ending in endings)
+    return next(x for x in paths if not os.path.lexists(os.path.join(tree.origin.directory(), x)))
+
+
+def _write(path: str, text: str, cwd: str) -> tuple[list[str], Report]:
+    written = [os.path.relpath(path, cwd)]
+    replace_file(path, text.encode(), written[0])
+    evaluation = evaluate(Request(path, cwd, update=True))
+    for generated in evaluation.generated.values():
+        generated.output.write(generated.text)
+        written.append(os.path.relpath(generated.output.disk_path, os.path.realpath(cwd)))
+    return written, evaluation.report

@@ -1,0 +1,56 @@
+"""The ratchet: lowering ceilings to fit today's figures."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pytest_ctxbudget.budgets.resolve import resolve
+from pytest_ctxbudget.config.ceilings import ceiling_for, round_ceiling_for
+from pytest_ctxbudget.config.rewrite import with_limits
+from pytest_ctxbudget.model.budgets import Measured
+from pytest_ctxbudget.model.config import Config, Table
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.limits import Limit
+from pytest_ctxbudget.workflows.outputs import read_output
+from pytest_ctxbudget.workflows.project import open_project
+
+
+class Lowering(NamedTuple):
+    table: Table
+    old: Limit
+    new: Limit
+
+
+def tighten(config: str | None, cwd: str, headroom: float) -> tuple[Config, list[Lowering]]:
+    with open_project(config, cwd) as project:
+        output = read_output(project.tree, project.config.name)
+        budgets = resolve(project.config, project.self_installed(project.tree))
+        measured = project.meter().measure(budgets)
+    if broken := [each.budget for each in measured if each.budget.incomplete]:
+        raise UserError(
+            f"{project.config.name} was not changed, because some figures are incomplete:",
+            *(f"  {x.label}: {x.gaps[0].message}" for x in broken),
+            "Mend these, then run `ctxbudget tighten` again.",
+        )
+    lowerings = list(_lowerings(project.config, measured, headroom))
+    if lowerings:
+        changes = [(each.table, each.new) for each in lowerings]
+        output.write(with_limits(output.saved.text, project.config, changes))
+    return project.config, lowerings
+
+
+def _lowerings(config: Config, measured: Sequence[Measured], headroom: float) -> Iterator[Lowering]:
+    largest: dict[int, int] = {}
+    for each in measured:
+        for limit in each.budget.limits:
+            if limit.caps_size and each.tiers[limit.tier].files:
+                # By identity, because two inline tables on one line can hold equal limits.
+                figure = each.tiers[limit.tier].of(limit.unit)
+                largest[id(limit)] = max(figure, largest.get(id(limit), 0))
+    for table in config.tables:
+        for limit in table.limits:
+            if limit.level != "max" or limit.tier == "description" or id(limit) not in largest:
+                continue
+            # A round number just above the target stays, so that a fresh `init` is already tight.
+            if limit.value > round_ceiling_for(largest[id(limit)], headroom):
+                value = ceiling_for(largest[id(limit)], headroom)
+                yield Lowering(table, limit, limit._replace(value=value))
