@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pytest_ctxbudget.model.config import CONFIG_NAME
-from pytest_ctxbudget.model.report import BudgetResult, Report
+from pytest_ctxbudget.model.report import BudgetResult, Report, Status
 from pytest_ctxbudget.model.words import amount, number
 from pytest_ctxbudget.render import cells
 from pytest_ctxbudget.render.problems import Problem, problems
@@ -19,12 +19,12 @@ _ROOM = 65_000
 _ROOM_FOR_PROBLEMS = 16_000
 _ROOM_FOR_NOTES = 3_000
 _EXPLAINED = 8
-_DETAIL_LINES = 20
+_DETAIL_LINES = 30
 _LONGEST_LINE = 400
 _LONGEST_NAME = 160
 
 _WORDS = re.compile(r"(?:[a-z']+(?:/\d)?[,:]? ){0,40}[a-z']+")
-_RANK = {"failed": 0, "warned": 1}
+_RANK: dict[Status, int] = {"failed": 0, "warned": 1}
 _LAST_LINE = "This is cost, not value: it does not say whether the text is worth its tokens."
 
 
@@ -35,8 +35,9 @@ def report_markdown(report: Report) -> str:
         _problems([x for x in found if x.fails], "Failed", "failures"),
         _problems([x for x in found if not x.fails], "Warning", "warnings"),
         *_waiver(report),
+        _always_on(report),
     ]
-    after = [_always_on(report), _method(report), _metrics(report), _LAST_LINE]
+    after = [_method(report), _metrics(report), _LAST_LINE]
     room = _ROOM - sum(_size(block) + 2 for block in before + after)
     return "\n\n".join(filter(None, [*before, _table(report, room), *after])) + "\n"
 
@@ -50,10 +51,15 @@ def _title(report: Report) -> str:
 
 def _problems(found: Sequence[Problem], title: str, plural: str) -> str:
     def blocks() -> Iterator[str]:
-        for index, problem in enumerate(found):
+        explained: list[list[str]] = [[]]
+        for problem in found:
             first, *rest = problem.lines()
             headline = f"**{title}:** {cells.code(_clipped(first))}"
-            yield f"{headline}\n\n{_code_block(rest)}" if rest and index < _EXPLAINED else headline
+            if rest in explained or len(explained) > _EXPLAINED:
+                yield headline
+            else:
+                explained.append(rest)
+                yield f"{headline}\n\n{_code_block(rest)}"
 
     def left_out(shown: int) -> str:
         rest = amount(len(found) - shown, plural)

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from pytest_ctxbudget.model.budgets import Finding
-from pytest_ctxbudget.model.report import BudgetResult, CheckResult, Report
+from pytest_ctxbudget.model.report import BudgetResult, CheckResult, PartResult, Report
 from pytest_ctxbudget.model.words import printable
 from pytest_ctxbudget.render.findings import failure
 
@@ -28,6 +28,18 @@ class Problem(NamedTuple):
     def fails(self) -> bool:
         return self.finding.level == "fail" or self.strict
 
+    def culprits(self) -> list[PartResult]:
+        """The parts behind a crossed limit: those that grew most, then the heaviest."""
+        result, limit = self.result, self.finding.limit
+        if limit is None or not isinstance(result, BudgetResult):
+            return []
+
+        def growth(part: PartResult) -> int:
+            return max(part.size.of(limit.unit) - (part.base or part.size).of(limit.unit), 0)
+
+        parts = sorted(result.heaviest(limit.tier, limit.unit), key=growth, reverse=True)
+        return (list(filter(growth, parts)) if limit.growth else []) or parts
+
     def lines(self) -> list[str]:
         """A line that stands by itself, then what to trim."""
         result, found = self.result, self.finding
@@ -35,6 +47,11 @@ class Problem(NamedTuple):
             found = found._replace(message=f"{result.label}: {found.message}")
         if self.inherited:
             return [printable(found.message)]
+        if isinstance(result, BudgetResult):
+            parts = self.culprits()
+            # In a group, the reason is the member's name, which the path already shows.
+            brief = (x._replace(reason="") if result.kind == "groups" else x for x in parts)
+            result = result._replace(parts=tuple(brief))
         found = found if self.strict else found._replace(level="fail")
         return failure(result._replace(findings=(found,)), self.report).split("\n")
 

@@ -1,0 +1,218 @@
+"""The JSON report, read back. It may come from a fork, so every value is checked.
+
+Keys that it does not know are ignored, and those added since the first schema are optional.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple, get_args
+
+from pytest_ctxbudget.model.budgets import Counting, Finding, Level
+from pytest_ctxbudget.model.config import CONFIG_NAME
+from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.limits import LEVELS, MEDIAN_MULTIPLE, TIERS, UNITS, Limit, Size, Tiers
+from pytest_ctxbudget.model.report import (
+    AlwaysOn,
+    Base,
+    BudgetResult,
+    CheckResult,
+    Metric,
+    PartResult,
+    Report,
+    Status,
+    Waiver,
+)
+from pytest_ctxbudget.render.json_report import SCHEMA
+
+_LARGEST = 2**53
+_SMALLEST = 1e-9
+_ACCURACIES = ("exact", "reconstructed", "estimated")
+_REQUIRED: Any = object()
+
+
+class _InvalidError(Exception):
+    pass
+
+
+class _Object(NamedTuple):
+    """A JSON object, and its place in the report. With a default, a key may be absent or null."""
+
+    values: dict[str, Any]
+    place: str = ""
+
+    def text(self, key: str, default: Any = _REQUIRED) -> Any:
+        return self._typed(key, (str,), "text", default)
+
+    def flag(self, key: str, default: Any = _REQUIRED) -> Any:
+        return self._typed(key, (bool,), "true or false", default)
+
+    def count(self, key: str, default: Any = _REQUIRED) -> Any:
+        value = self._typed(key, (int,), "a whole number", default)
+        if value is not None and not 0 <= value <= _LARGEST:
+            raise self.invalid(key, "a count")
+        return value
+
+    def number(self, key: str) -> Any:
+        value = self._typed(key, (int, float), "a number", None)
+        if value is not None and not -_LARGEST <= value <= _LARGEST:
+            raise self.invalid(key, "a finite number")
+        return value
+
+    def choice(self, key: str, choices: Sequence[str]) -> Any:
+        if self.values.get(key) not in choices:
+            raise self.invalid(key, f"one of {', '.join(choices)}")
+        return self.values[key]
+
+    def child(self, key: str) -> "_Object":
+        return _Object(self._typed(key, (dict,), "an object"), f"{self.place}{key[:80]}.")
+
+    def has(self, key: str) -> bool:
+        return self.values.get(key) is not None
+
+    def children(self, key: str) -> list["_Object"]:
+        items = self._typed(key, (list,), "a list")
+        by_place = _Object({f"{key}[{i}]": item for i, item in enumerate(items)}, self.place)
+        return [by_place.child(place) for place in by_place.values]
+
+    def invalid(self, key: str, wanted: str) -> _InvalidError:
+        return _InvalidError(f"{self.place}{key[:80]} must be {wanted}")
+
+    def _typed(self, key: str, types: Sequence[type], wanted: str, default: Any = _REQUIRED) -> Any:
+        if not self.has(key) and default is not _REQUIRED:
+            return default
+        if type(self.values.get(key)) not in types:
+            raise self.invalid(key, wanted)
+        return self.values[key]
+
+
+def read_report(data: bytes, name: str) -> Report:
+    try:
+        return _report(_Object(_parsed(data)))
+    except _InvalidError as error:
+        raise UserError(
+            f"{name} is not a report of ctxbudget: {error}.",
+            "Write one with `pytest --ctxbudget --ctxbudget-json=PATH`.",
+        ) from None
+
+
+def _parsed(data: bytes) -> dict[str, Any]:
+    try:
+        values = json.loads(data)
+    except json.JSONDecodeError as error:
+        raise _InvalidError(f"line {error.lineno} is not JSON") from None
+    except (ValueError, RecursionError):
+        raise _InvalidError("it cannot be read as JSON") from None
+    if not isinstance(values, dict):
+        raise _InvalidError("it must be a JSON object")
+    return values
+
+
+def _report(top: _Object) -> Report:
+    if top.count("schema") != SCHEMA:
+        raise top.invalid("schema", f"{SCHEMA}, the one that this version reads")
+    base = _base(top)
+    tokenizer, metrics = top.child("tokenizer"), top.child("metrics")
+    always_on = top.child("always_on") if top.has("always_on") else _Object({})
+    return Report(
+        top.text("config", CONFIG_NAME),
+        top.text("revision", None),
+        base,
+        top.text("digest"),
+        Counting(
+            tokenizer.text("name"),
+            tokenizer.choice("accuracy", _ACCURACIES),
+            tokenizer.text("library", ""),
+        ),
+        tuple(_metric(name, metrics.child(name)) for name in metrics.values),
+        AlwaysOn(always_on.count("tokens", 0), always_on.count("base_tokens", None)),
+        tuple(_budget(each, base) for each in top.children("budgets")),
+        tuple(map(_check, top.children("checks"))),
+    )
+
+
+def _base(top: _Object) -> Base | None:
+    revision, trailer = top.text("base_revision", None), top.text("waiver", None)
+    if revision is None:
+        return None
+    waiver = None if trailer is None else Waiver(trailer, top.text("waiver_revision", ""))
+    return Base(top.text("base_ref", revision[:7]), revision, waiver)
+
+
+def _metric(name: str, metric: _Object) -> Metric:
+    return Metric(name, metric.number("value"), metric.count("n"), metric.text("not"))
+
+
+def _budget(budget: _Object, base: Base | None) -> BudgetResult:
+    tiers = _tiers(budget.child("tiers"))
+    before = _tiers(budget.child("base")) if budget.has("base") else None
+    return BudgetResult(
+        budget.text("kind"),
+        budget.text("name"),
+        budget.choice("status", get_args(Status)),
+        tiers,
+        tuple(map(_part, budget.children("parts"))),
+        tuple(_limit(each, (*UNITS, MEDIAN_MULTIPLE)) for each in budget.children("limits")),
+        tuple(map(_finding, budget.children("findings"))),
+        budget.number("median_multiple"),
+        before,
+        budget.flag("changed", base is not None and before != tiers),
+        budget.text("roster", ""),
+        budget.text("hint", None),
+        budget.count("line", 0),
+    )
+
+
+def _tiers(tiers: _Object) -> Tiers:
+    return {tier: _size(tiers.child(tier)) if tiers.has(tier) else Size() for tier in TIERS}
+
+
+def _size(size: _Object) -> Size:
+    return Size(*map(size.count, Size._fields))
+
+
+def _part(part: _Object) -> PartResult:
+    chars, lines = part.count("chars", 0), part.count("lines", 0)
+    return PartResult(
+        part.text("path"),
+        part.choice("tier", TIERS),
+        part.text("reason"),
+        Size(1, part.count("bytes"), chars, lines, part.count("tokens")),
+        _size(part.child("base")) if part.has("base") else None,
+    )
+
+
+def _limit(limit: _Object, units: Sequence[str]) -> Limit:
+    unit, value = limit.choice("unit", units), limit.number("value")
+    # Headroom divides by a ceiling, so a tiny one could make it overflow.
+    if value is not None and value != 0 and value < _SMALLEST:
+        raise limit.invalid("value", "0 or more")
+    return Limit(
+        limit.choice("tier", TIERS),
+        limit.choice("level", LEVELS),
+        limit.flag("growth"),
+        unit,
+        math.inf if value is None else value,
+    )
+
+
+def _check(check: _Object) -> CheckResult:
+    return CheckResult(
+        check.text("kind"),
+        check.text("name"),
+        check.choice("status", get_args(Status)),
+        tuple(map(_finding, check.children("findings"))),
+        check.count("line", 0),
+    )
+
+
+def _finding(found: _Object) -> Finding:
+    message, *details = found.text("message").split("\n")
+    return Finding(
+        found.choice("level", get_args(Level)),
+        message,
+        tuple(details),
+        found.text("cause", ""),
+        _limit(found.child("limit"), UNITS) if found.has("limit") else None,
+        found.count("line", 0),
+    )
