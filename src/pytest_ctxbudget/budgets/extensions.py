@@ -1,0 +1,140 @@
+"""What hosts' settings add to a repository: hook scripts, and the names of MCP servers.
+
+Settings are only read. Nothing that they name is ever run.
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from pytest_ctxbudget.budgets.collector import Collector
+from pytest_ctxbudget.budgets.hosts.settings import Settings
+from pytest_ctxbudget.budgets.hosts.start import Start
+from pytest_ctxbudget.markdown.pointers import is_document
+from pytest_ctxbudget.model.budgets import Budget
+from pytest_ctxbudget.trees.globs import glob
+from pytest_ctxbudget.trees.patterns import escape
+
+_HOOK_FOLDERS = [f".{host}/hooks" for host in ("claude", "codex", "cursor", "gemini", "github")]
+_HOOK_SETTINGS = (
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".codex/hooks.json",
+    ".cursor/hooks.json",
+    ".gemini/settings.json",
+    ".github/hooks/*.json",
+)
+_MANIFEST = ".claude-plugin/plugin.json"
+_PLUGIN_HOOKS = "hooks/hooks.json"
+_SERVER_SETTINGS = (
+    ".mcp.json",
+    ".codex/config.toml",
+    ".cursor/mcp.json",
+    ".gemini/settings.json",
+    ".vscode/mcp.json",
+)
+_SERVER_KEYS = ("mcpServers", "mcp_servers", "servers")
+_COMMAND_KEYS = ("command", "args", "bash", "powershell")
+_SCRIPT = re.compile(r"\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|ps1|cmd|bat|lua|go)$")
+_DATA = (".json", ".toml", ".yaml", ".yml", ".lock", ".log", ".pyc")
+_FOLDER_VARIABLE = re.compile(r"""(?:\$\{\w+\}|\$\w+|\$\([^()]*\))["']?/""")
+_WORD = re.compile(r""""([^"]*)"|'([^']*)'|([^\s"';|&<>()=]+)""")
+
+
+class Extensions:
+    def __init__(self, into: Collector, budgets: Sequence[Budget]) -> None:
+        self.into = into
+        self.tree = into.tree
+        self.budgets = budgets
+        self.start = Start(into, ".")
+        self.plugins = self._plugins()
+        self.settings: set[str] = set()
+        """The real path of each settings file that was read."""
+
+    def hook_scripts(self) -> list[str]:
+        folders = _HOOK_FOLDERS + [self.tree.join(plugin, "hooks") for plugin in self.plugins]
+        paths = [
+            path
+            for path in self._find(folders, "**")
+            if not (is_document(path) or path.endswith(_DATA) or "/node_modules/" in path)
+            and not posixpath.basename(path).startswith(".")
+        ]
+        for path in self._find(["."], *_HOOK_SETTINGS):
+            paths += self._scripts_in(self._read(path, "hooks"), ".")
+        for plugin in self.plugins:
+            for path in self._find([plugin], _PLUGIN_HOOKS, _MANIFEST):
+                paths += self._scripts_in(self._read(path, "hooks"), plugin)
+        for budget in self.budgets:
+            folder = posixpath.dirname(self.tree.shown(budget.real))
+            paths += self._scripts_in(budget.meta.get("hooks"), folder)
+        return list(dict.fromkeys(paths))
+
+    def servers(self) -> dict[str, str]:
+        """The file that names each server."""
+        paths = self._find(["."], *_SERVER_SETTINGS)
+        paths += self._find(self.plugins, ".mcp.json", _MANIFEST)
+        return {
+            name: path
+            for path in reversed(paths)
+            for servers in self._read(path, *_SERVER_KEYS)
+            if isinstance(servers, dict)
+            for name in servers
+        }
+
+    def _plugins(self) -> list[str]:
+        """A folder named hooks may hold React's, so a plugin needs a sign of its own."""
+        own_files = (self.tree.shown(budget.real) for budget in self.budgets)
+        holders = (re.match(r"(.*?)/(?:skills|agents|commands)/", path) for path in own_files)
+        with_prompts = {found[1] for found in holders if found}
+        folders = {".", *with_prompts}
+        with self.into.guard():
+            folders.update(match.path for match in glob(self.tree, "plugins/*", folders=True))
+        return [
+            folder
+            for folder in sorted(folders)
+            if self._find([folder], _MANIFEST, _PLUGIN_HOOKS)
+            or (folder in with_prompts and folder.split("/")[-2:-1] == ["plugins"])
+        ]
+
+    def _find(self, folders: Sequence[str], *patterns: str) -> list[str]:
+        paths: list[str] = []
+        for folder in folders:
+            with self.into.guard():
+                paths += self.start.find([folder], *patterns)
+        return paths
+
+    def _read(self, path: str, *keys: str) -> list[object]:
+        self.settings.add(self.tree.locate(path).real)
+        settings = Settings(self.start, [path])
+        return [layer for key in keys for layer in settings.values(key)]
+
+    def _scripts_in(self, hooks: object, folder: str) -> Iterator[str]:
+        for command in _commands(hooks):
+            plain = _FOLDER_VARIABLE.sub(_quote_kept, command)
+            for word in map("".join, _WORD.findall(plain)):
+                paths = (self.tree.join(start, word) for start in (folder, "."))
+                yield from [path for path in paths if self._is_script(path)][:1]
+
+    def _is_script(self, path: str) -> bool:
+        found = Collector(self.tree)
+        with found.guard():
+            if self.tree.locate(path).kind == "file" and self._find(["."], escape(path)):
+                return bool(_SCRIPT.search(path)) or (found.read(path) or "").startswith("#!")
+        return False
+
+
+def _quote_kept(variable: re.Match[str]) -> str:
+    """`"$ROOT"/a.sh` becomes `""a.sh`, so that the quotes still pair up."""
+    return variable[0][-2] if variable[0][-2] in "\"'" else ""
+
+
+def _commands(hooks: object) -> Iterator[str]:
+    pending = [("", hooks)]
+    while pending:
+        key, value = pending.pop()
+        if isinstance(value, Mapping):
+            pending += value.items()
+        elif isinstance(value, list):
+            pending += [(key, item) for item in value]
+        elif isinstance(value, str) and key in _COMMAND_KEYS:
+            yield value

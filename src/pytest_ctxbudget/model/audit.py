@@ -1,0 +1,143 @@
+"""The advisory survey: where a repository's tokens are, and what is worth trimming."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.budgets import Counting
+from pytest_ctxbudget.model.config import AuditThresholds
+from pytest_ctxbudget.model.report import Base, Metric
+
+INSTRUCTIONS = "instruction files"
+RULES = "rules"
+SKILLS = "skills"
+SKILL_REFERENCES = "skill references"
+AGENTS = "agents"
+COMMANDS = "commands"
+HOOKS = "hooks"
+MCP = "MCP schemas"
+CLASSES = (INSTRUCTIONS, RULES, SKILLS, SKILL_REFERENCES, AGENTS, COMMANDS, HOOKS, MCP)
+"""Each has a row, present or not. The next two, and groups, have one only where they exist."""
+AGENT_REFERENCES = "agent references"
+OTHER = "other files"
+
+EVERY_TURN = "every turn"
+WHEN_USED = "when used"
+IF_FOLLOWED = "if followed"
+OUTPUT_ONLY = "output only"
+LOADS = (EVERY_TURN, WHEN_USED, IF_FOLLOWED, OUTPUT_ONLY)
+"""When a component's text reaches a model, the most often first."""
+
+Tokens = tuple[int, ...]
+"""A count for each of the audit's tokenizers. The first one ranks."""
+
+
+def added(counts: Iterable[Tokens], columns: int) -> Tokens:
+    return tuple(map(sum, zip((0,) * columns, *counts, strict=True)))
+
+
+class Cost(NamedTuple):
+    every_turn: Tokens
+    on_demand: Tokens
+
+    @property
+    def total(self) -> Tokens:
+        return added(self, len(self.every_turn))
+
+    @classmethod
+    def of(cls, costs: Iterable["Cost"], columns: int) -> "Cost":
+        costs = list(costs)
+        return cls(*(added((cost[side] for cost in costs), columns) for side in (0, 1)))
+
+
+class Component(NamedTuple):
+    """A file, or a server's tools. A listed file costs its listing as well as its text."""
+
+    path: str
+    category: str
+    loads: str
+    bytes: int
+    cost: Cost
+    base: Cost | None = None
+
+    @property
+    def weight(self) -> int:
+        return self.cost.total[0]
+
+
+class Unmeasured(NamedTuple):
+    name: str
+    category: str
+    """Empty for what is no component itself, such as a settings file."""
+    note: str
+
+
+class ClassRow(NamedTuple):
+    name: str
+    components: int
+    cost: Cost
+    base: Cost | None
+    absence: str
+    """Why it has no components. Empty if it has some."""
+
+
+class RosterSource(NamedTuple):
+    kind: str
+    origin: str
+    """The config's name, or `discovered`."""
+    sources: tuple[str, ...]
+
+
+class Crossing(NamedTuple):
+    threshold: str
+    """`top_percent`, in tokens, or `skill_bytes`."""
+    limit: int
+    figure: int
+
+
+class HeavySection(NamedTuple):
+    title: str
+    line: int | None
+    tokens: Tokens
+
+
+class Flag(NamedTuple):
+    component: Component
+    crossings: tuple[Crossing, ...]
+    hint: str
+    sections: tuple[HeavySection, ...]
+
+
+class Ranking(NamedTuple):
+    ranked: int
+    """How many components were ranked."""
+    places: int
+    """How many of them the top share holds, rounded down."""
+    cutoff: int
+    """The tokens of the costliest one outside it."""
+
+
+class Audit(NamedTuple):
+    date: str
+    revision: str | None
+    base: Base | None
+    config: str | None
+    countings: tuple[Counting, ...]
+    rosters: tuple[RosterSource, ...]
+    cost: Cost
+    base_cost: Cost | None
+    hosts: tuple[tuple[str, Tokens], ...]
+    """What each agent program loads on every turn."""
+    classes: tuple[ClassRow, ...]
+    components: tuple[Component, ...]
+    """The costliest first."""
+    thresholds: AuditThresholds
+    ranking: Ranking
+    flags: tuple[Flag, ...]
+    trim: tuple[Component, ...]
+    unmeasured: tuple[Unmeasured, ...]
+    notes: tuple[str, ...]
+    metrics: tuple[Metric, ...]
+    metrics_counting: Counting
+
+    def share(self, tokens: Tokens) -> float:
+        return tokens[0] / self.cost.total[0] if tokens[0] else 0.0

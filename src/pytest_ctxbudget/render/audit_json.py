@@ -1,0 +1,84 @@
+"""The audit as JSON. Keys may be added here, but never changed or removed."""
+
+import json
+from typing import Any
+
+from pytest_ctxbudget.model.audit import HOOKS, Audit, Component, Cost, Flag, Tokens
+from pytest_ctxbudget.render import audit_words as words
+from pytest_ctxbudget.render.json_report import metrics_json
+
+SCHEMA = 1
+
+
+def audit_json(audit: Audit) -> str:
+    return json.dumps(_Document(audit).whole(), indent=1) + "\n"
+
+
+class _Document:
+    def __init__(self, audit: Audit) -> None:
+        self.audit = audit
+
+    def whole(self) -> dict[str, Any]:
+        audit = self.audit
+        return {
+            "schema": SCHEMA,
+            "date": audit.date,
+            "config": audit.config,
+            "revision": audit.revision,
+            "base_ref": audit.base.ref if audit.base else None,
+            "base_revision": audit.base.revision if audit.base else None,
+            "tokenizers": [x._asdict() | {"label": words.label(x)} for x in audit.countings],
+            "rosters": [roster._asdict() for roster in audit.rosters],
+            "total": self._costs(audit.cost, audit.base_cost),
+            "hosts": {name: self._tokens(tokens) for name, tokens in audit.hosts},
+            "trim": [component.path for component in audit.trim],
+            "classes": [
+                {
+                    "name": row.name,
+                    "status": row.absence or "present",
+                    "count": row.components,
+                    "share": round(audit.share(row.cost.total), 6),
+                    **self._costs(row.cost, row.base),
+                    "remark": words.HOOKS_REMARK if row.name == HOOKS else None,
+                }
+                for row in audit.classes
+            ],
+            "thresholds": audit.thresholds._asdict() | audit.ranking._asdict(),
+            "flags": [self._flag(flag) for flag in audit.flags],
+            "components": [self._component(component) for component in audit.components],
+            "unmeasured": [
+                {"name": each.name, "class": each.category or None, "note": each.note}
+                for each in audit.unmeasured
+            ],
+            "notes": audit.notes,
+            "metrics_tokenizer": audit.metrics_counting.name,
+            "metrics": metrics_json(audit.metrics),
+        }
+
+    def _tokens(self, tokens: Tokens) -> dict[str, int]:
+        return {x.name: count for x, count in zip(self.audit.countings, tokens, strict=True)}
+
+    def _cost(self, cost: Cost) -> dict[str, Any]:
+        sides = {"tokens": cost.total, **cost._asdict()}
+        return {side: self._tokens(tokens) for side, tokens in sides.items()}
+
+    def _costs(self, cost: Cost, base: Cost | None) -> dict[str, Any]:
+        return self._cost(cost) | {"base": self._cost(base) if base else None}
+
+    def _component(self, component: Component) -> dict[str, Any]:
+        return {
+            "path": component.path,
+            "class": component.category,
+            "loads": component.loads,
+            "bytes": component.bytes,
+            **self._costs(component.cost, component.base),
+        }
+
+    def _flag(self, flag: Flag) -> dict[str, Any]:
+        return {
+            "path": flag.component.path,
+            "label": words.RECOMMENDED,
+            "crossed": [x._asdict() | {"by": x.figure - x.limit} for x in flag.crossings],
+            "hint": flag.hint,
+            "sections": [x._asdict() | {"tokens": self._tokens(x.tokens)} for x in flag.sections],
+        }

@@ -1,0 +1,70 @@
+"""The audit as Markdown. All that a user wrote is in a code span."""
+
+from collections.abc import Sequence
+
+from pytest_ctxbudget.model.audit import Audit, Flag
+from pytest_ctxbudget.render import audit_words as words
+from pytest_ctxbudget.render.cells import code, markdown_header, markdown_row, metric_line
+
+
+def audit_markdown(audit: Audit) -> str:
+    trimming = words.trimming(audit)
+    blocks = [
+        "# Context audit",
+        _header(audit),
+        "" if audit.components or audit.unmeasured else words.NOTHING_FOUND,
+        "## Total",
+        _table(words.totals(audit)),
+        _prose(words.hosts(audit)),
+        _table(trimming) if trimming.rows else "",
+        "## Classes",
+        _table(words.classes(audit)),
+        words.HOOKS_REMARK if words.has_hooks(audit) else "",
+        f"## Flags {words.RECOMMENDED}",
+        words.thresholds(audit),
+        "\n".join(_flag(audit, flag) for flag in audit.flags),
+        _list("Not measured", [f"{code(x.name)}: {code(x.note)}" for x in audit.unmeasured]),
+        _list("Notes", [code(note) for note in audit.notes]),
+        _list("Metrics", [metric_line(metric) for metric in audit.metrics]),
+        f"The metrics use {code(audit.metrics_counting.name)} ({audit.metrics_counting.accuracy}).",
+        words.CLOSING,
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _header(audit: Audit) -> str:
+    base = f", against {code(audit.base.ref)} at {audit.base.revision[:7]}" if audit.base else ""
+    lines = [words.dateline(audit) + base]
+    lines += [f"{code(each.name)}: {words.method(each)}" for each in audit.countings]
+    lines[1] += "; it ranks" * (len(audit.countings) > 1)
+    for roster in audit.rosters:
+        origin = roster.origin if roster.origin == "discovered" else f"from {code(roster.origin)}"
+        lines.append(f"{roster.kind}, {origin}: {', '.join(map(code, roster.sources))}")
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _table(table: words.Table) -> str:
+    headings = [f"{code(name)} {label}" if label else name for name, label in table.headings]
+    lines = markdown_header([table.title, *headings], "<" + ">" * len(headings))
+    for row in table.rows:
+        name = code(row.name) if row.literal or "groups." in row.name else row.name
+        lines.append(markdown_row(["of which " * row.detail + name, *row.cells]))
+    return "\n".join(lines)
+
+
+def _flag(audit: Audit, flag: Flag) -> str:
+    crossings = _prose(", and ".join(words.crossing(audit, each) for each in flag.crossings))
+    lines = [f"- {code(flag.component.path)} {crossings}: **{flag.hint}**. Its heaviest sections:"]
+    for section in flag.sections:
+        place = f", line {section.line}" if section.line else ""
+        lines.append(f"  - {code(section.title)}{place}: {words.figures(audit, section.tokens)[0]}")
+    return "\n".join(lines)
+
+
+def _prose(text: str) -> str:
+    """Two estimates in one paragraph would strike out the text between their tildes."""
+    return text.replace("~", "\\~")
+
+
+def _list(title: str, items: Sequence[str]) -> str:
+    return f"## {title}\n\n" + "\n".join(f"- {item}" for item in items) if items else ""

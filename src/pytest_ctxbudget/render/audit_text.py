@@ -1,0 +1,90 @@
+"""The audit for a terminal. The first screen has the totals and what to trim."""
+
+from collections.abc import Sequence
+
+from pytest_ctxbudget.model.audit import Audit, Flag
+from pytest_ctxbudget.model.words import printable, some
+from pytest_ctxbudget.render import audit_words as words
+from pytest_ctxbudget.render import cells
+from pytest_ctxbudget.render.layout import columns, paragraph
+
+_FLAGS = 10
+_NOTES = 5
+_UNMEASURED = 20
+_SOURCES = 3
+_TITLE_CHARS = 56
+
+
+def audit_text(audit: Audit) -> str:
+    blocks = [
+        _header(audit),
+        [] if audit.components or audit.unmeasured else paragraph(words.NOTHING_FOUND),
+        _table(words.totals(audit)) + paragraph(words.hosts(audit)),
+        _table(words.trimming(audit)) if audit.trim else [],
+        _table(words.classes(audit)),
+        paragraph(words.HOOKS_REMARK) if words.has_hooks(audit) else [],
+        paragraph(f"Flags {words.RECOMMENDED}. {words.thresholds(audit)}"),
+        *(_flag(audit, flag) for flag in audit.flags[:_FLAGS]),
+        _rest(len(audit.flags) - _FLAGS),
+        _list("Not measured", [_named(x.name, x.note) for x in audit.unmeasured], _UNMEASURED),
+        _list("Notes", audit.notes, _NOTES),
+        paragraph(f"Metrics, with {audit.metrics_counting.label}:")
+        + [line for x in audit.metrics for line in paragraph(cells.metric_line(x), "  ")],
+        [words.CLOSING],
+    ]
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _header(audit: Audit) -> list[str]:
+    base = f", against {audit.base.ref} at {audit.base.revision[:7]}" if audit.base else ""
+    lines = paragraph(f"Context audit, {words.dateline(audit)}{base}")
+    for index, counting in enumerate(audit.countings):
+        ranks = "; it ranks" if index == 0 and len(audit.countings) > 1 else ""
+        lines += _hanging(f"{counting.name}: {words.method(counting)}{ranks}")
+    for roster in audit.rosters:
+        origin = roster.origin if roster.origin == "discovered" else f"from {roster.origin}"
+        lines += _hanging(f"{roster.kind}, {origin}: {some(roster.sources, _SOURCES)}")
+    if audit.unmeasured:
+        lines.append(f"  {len(audit.unmeasured):,} not measured, as listed below")
+    return lines
+
+
+def _table(table: words.Table) -> list[str]:
+    # The header has given each tokenizer's label, so a table spends one line on its headings.
+    rows = [[table.title, *(heading for heading, _ in table.headings)]]
+    rows += [["  " * row.detail + row.name, *row.cells] for row in table.rows]
+    return columns(rows, "<" + ">" * len(table.headings))
+
+
+def _flag(audit: Audit, flag: Flag) -> list[str]:
+    component = flag.component
+    lines = [printable(component.path)]
+    lines += [f"  {words.crossing(audit, crossed)}" for crossed in flag.crossings]
+    lines.append(f"  {flag.hint}; its heaviest sections:")
+    rows = [
+        [
+            words.figures(audit, section.tokens)[0],
+            f"line {section.line}" if section.line else "",
+            section.title[:_TITLE_CHARS] + "..." * (len(section.title) > _TITLE_CHARS),
+        ]
+        for section in flag.sections
+    ]
+    return lines + columns(rows, "><<", "    ")
+
+
+def _named(name: str, note: str) -> str:
+    return note if name.removeprefix("mcp.") in note else f"{name}: {note}"
+
+
+def _list(title: str, items: Sequence[str], limit: int) -> list[str]:
+    lines = [line for item in items[:limit] for line in _hanging(item)]
+    return [f"{title}:", *lines, *_rest(len(items) - limit, "  ")] if items else []
+
+
+def _hanging(text: str) -> list[str]:
+    first, *rest = paragraph(text, "    ")
+    return [first[2:], *rest]
+
+
+def _rest(count: int, indent: str = "") -> list[str]:
+    return [f"{indent}and {count:,} more; the other formats have all."] if count > 0 else []

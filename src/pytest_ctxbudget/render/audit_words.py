@@ -1,0 +1,157 @@
+"""The sentences and table rows that every format of the audit shares."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pytest_ctxbudget.model import audit as names
+from pytest_ctxbudget.model.audit import Audit, Component, Cost, Crossing, Tokens
+from pytest_ctxbudget.model.budgets import Counting
+from pytest_ctxbudget.model.words import amount, number
+from pytest_ctxbudget.render import cells
+
+RECOMMENDED = "[RECOMMENDED]"
+HOOKS_REMARK = (
+    "Only the output of a hook script reaches a model. The hooks row is the size of the scripts, "
+    "which is paid only if an agent reads them, so they are never flagged."
+)
+NOTHING_FOUND = (
+    "No instruction file, rule, skill, agent, command or hook was found. If yours are in "
+    "unusual places, name them in a ceilings.toml."
+)
+CLOSING = "This is cost, not value. The audit is advice, and gates nothing."
+
+
+class Row(NamedTuple):
+    name: str
+    cells: list[str]
+    detail: bool = False
+    """Whether it is a part of the row above."""
+    literal: bool = False
+    """Whether the name is a user's text."""
+
+
+class Table(NamedTuple):
+    title: str
+    headings: list[tuple[str, str]]
+    """Each column after the name, with its label if it has one."""
+    rows: list[Row]
+
+
+def label(counting: Counting) -> str:
+    return "[SOURCE]" if counting.accuracy == "exact" else "[INFERRED]"
+
+
+def dateline(audit: Audit) -> str:
+    return f"{audit.date}, " + (
+        f"revision {audit.revision[:7]}" if audit.revision else "no git revision"
+    )
+
+
+def method(counting: Counting) -> str:
+    return f"{counting.accuracy}, by {counting.library} {label(counting)}"
+
+
+def figures(audit: Audit, tokens: Tokens) -> list[str]:
+    return [each.figure(count) for each, count in zip(audit.countings, tokens, strict=True)]
+
+
+def totals(audit: Audit) -> Table:
+    def row(name: str, side: str) -> Row:
+        base = audit.base_cost and getattr(audit.base_cost, side)
+        return Row(name, _measures(audit, getattr(audit.cost, side), base))
+
+    rows = [row("paid on every turn", "every_turn"), *_every_turn(audit)]
+    rows += [row("paid on demand", "on_demand"), row("total", "total")]
+    return Table("tokens", _headings(audit), rows)
+
+
+def classes(audit: Audit) -> Table:
+    rows = []
+    for each in audit.classes:
+        measures = _measures(audit, each.cost.total, each.base and each.base.total)
+        if each.absence:
+            gone = each.base and any(each.base.total)
+            measures = [""] * (len(measures) - 1) + [measures[-1] if gone else ""]
+        count = each.absence or number(each.components)
+        rows.append(Row(each.name, [count, *measures], literal=each.name.startswith("groups.")))
+    return Table("class", [("count", ""), *_headings(audit)], rows)
+
+
+def trimming(audit: Audit) -> Table:
+    title = f"most worth trimming {RECOMMENDED}" if audit.flags else "the largest (none is flagged)"
+    rows = [Row(x.path, [x.loads, *figures(audit, x.cost.total)], literal=True) for x in audit.trim]
+    return Table(title, [("loads", ""), *_headings(audit)[: len(audit.countings)]], rows)
+
+
+def hosts(audit: Audit) -> str:
+    if not audit.hosts:
+        return ""
+    loads = ", ".join(f"{name} {figures(audit, tokens)[0]}" for name, tokens in audit.hosts)
+    return f"What each agent program loads on every turn: {loads}."
+
+
+def has_hooks(audit: Audit) -> bool:
+    return any(each.category == names.HOOKS for each in audit.components)
+
+
+def thresholds(audit: Audit) -> str:
+    ranking, counting = audit.ranking, audit.countings[0]
+    top = (
+        f"the top {number(audit.thresholds.top_percent)}% of {amount(ranking.ranked, 'components')}"
+    )
+    cutoff = (
+        f"over {counting.figure(ranking.cutoff)} tokens" if ranking.places else "too few for one"
+    )
+    skill = f"a SKILL.md over {amount(audit.thresholds.skill_bytes, 'bytes')}"
+    verdict = f"{len(audit.flags):,} crossed" if audit.flags else "None crossed"
+    return f"The thresholds are {top} by cost ({cutoff}), and {skill}. {verdict}."
+
+
+def crossing(audit: Audit, crossed: Crossing) -> str:
+    values = (crossed.figure - crossed.limit, crossed.figure, crossed.limit)
+    if crossed.threshold == "skill_bytes":
+        what, unit, shown = "the SKILL.md size", "bytes", map(number, values)
+    else:
+        what, unit = f"the top {number(audit.thresholds.top_percent)}% line", "tokens"
+        shown = map(audit.countings[0].figure, values)
+    excess, figure, limit = shown
+    unit = unit.removesuffix("s") if values[0] == 1 else unit
+    return f"crossed {what} by {excess} {unit} ({figure} > {limit})"
+
+
+def change(audit: Audit, tokens: Tokens, base: Tokens | None) -> str:
+    return cells.change(None if base is None else tokens[0] - base[0], audit.countings[0])
+
+
+def share(audit: Audit, tokens: Tokens) -> str:
+    percent = audit.share(tokens) * 100
+    return "<1%" if 0 < percent < 1 else ">99%" if 99 < percent < 100 else f"{percent:.0f}%"
+
+
+def _headings(audit: Audit) -> list[tuple[str, str]]:
+    headings = [(counting.name, label(counting)) for counting in audit.countings]
+    return [*headings, ("share", "")] + [("change", "")] * bool(audit.base)
+
+
+def _measures(audit: Audit, tokens: Tokens, base: Tokens | None) -> list[str]:
+    delta = [change(audit, tokens, base)] if audit.base else []
+    return [*figures(audit, tokens), share(audit, tokens), *delta]
+
+
+def _every_turn(audit: Audit) -> Iterator[Row]:
+    """What that total is made of, the largest first."""
+    kinds: dict[tuple[str, bool], list[Component]] = {}
+    for each in audit.components:
+        if any(each.cost.every_turn):
+            only_listed = each.loads != names.EVERY_TURN
+            kinds.setdefault((each.category, only_listed), []).append(each)
+    rows = []
+    for (category, only_listed), members in kinds.items():
+        tokens = Cost.of((each.cost for each in members), len(audit.countings)).every_turn
+        literal = len(members) == 1 and not only_listed
+        noun = f"{category.removesuffix('s')} listings" if only_listed else category
+        name = members[0].path if literal else amount(len(members), noun)
+        blank = [""] * bool(audit.base)
+        row = Row(name, [*figures(audit, tokens), share(audit, tokens), *blank], True, literal)
+        rows.append((-tokens[0], row))
+    return (row for _, row in sorted(rows))

@@ -1,0 +1,16 @@
+"""The audit as a page."""
+
+from pytest_ctxbudget.model.audit import Audit
+from pytest_ctxbudget.render import audit_words
+from pytest_ctxbudget.render.html.page import page
+from pytest_ctxbudget.render.html.treemap import Leaf, treemap
+
+
+def audit_html(audit: Audit) -> str:
+    return page(
+        "audit.html",
+        audit=audit,
+        words=audit_words,
+        flags={flag.component: flag for flag in audit.flags},
+        regions=treemap(Leaf(x.category, x.path, x.weight, x.loads) for x in audit.components),
+    )

@@ -1,0 +1,46 @@
+"""Filling a template, so that users' text stays text and the page can load nothing."""
+
+import base64
+import hashlib
+import importlib.resources
+
+import jinja2
+from markupsafe import Markup
+
+from pytest_ctxbudget.model.words import amount, number, printable
+from pytest_ctxbudget.render import cells
+
+
+def page(template: str, **values: object) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.FunctionLoader(_source),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        finalize=_visible,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {"number": number, "amount": amount, "css_percent": _css_percent}
+    script = _source("page.js")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return environment.get_template(template).render(
+        style=Markup(_source("page.css")),
+        script=Markup(script),
+        script_digest=digest,
+        cells=cells,
+        **values,
+    )
+
+
+def _source(name: str) -> str:
+    return (importlib.resources.files(__package__) / "templates" / name).read_text("utf-8")
+
+
+def _visible(value: object) -> object:
+    """Escaping leaves control characters and the marks that reverse the direction of text."""
+    return printable(value) if type(value) is str else value
+
+
+def _css_percent(share: float) -> str:
+    return f"{round(share * 100, 3):g}%"

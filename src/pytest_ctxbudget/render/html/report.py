@@ -1,0 +1,92 @@
+"""The report as a page."""
+
+import collections
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from pytest_ctxbudget.model.audit import EVERY_TURN, IF_FOLLOWED, WHEN_USED
+from pytest_ctxbudget.model.config import KINDS
+from pytest_ctxbudget.model.report import BudgetResult, PartResult, Report
+from pytest_ctxbudget.model.words import amount
+from pytest_ctxbudget.render.findings import failure, one_liners
+from pytest_ctxbudget.render.html.page import page
+from pytest_ctxbudget.render.html.treemap import Leaf, treemap
+
+STATUSES = ("failed", "warned", "passed", "skipped", "removed")
+_CEILING_AT = 0.8
+"""Ceilings line up at this share of a bar's track, which leaves room to show an excess."""
+_SEGMENTS = 12
+_PART_ROWS = 100
+
+
+class Bar(NamedTuple):
+    """A budget in the tier and the unit of its tightest ceiling, or else in selected tokens."""
+
+    tier: str
+    unit: str
+    figure: int
+    segments: list[tuple[str, int, float]]
+    """Each part's name, its figure, and its share of the track."""
+    ceiling_at: float | None
+
+
+def report_html(report: Report) -> str:
+    budgets = sorted(report.budgets, key=_urgency)
+    unlimited = [x.tiers["selected"].tokens for x in budgets if x.headroom is None]
+    largest = max(unlimited, default=0)
+    failed = [x for x in report._replace(budgets=tuple(budgets)).results if x.status == "failed"]
+    return page(
+        "report.html",
+        report=report,
+        statuses=STATUSES,
+        counts=collections.Counter(result.status for result in report.results),
+        failures=[(result.label, failure(result, report).split("\n")) for result in failed],
+        warnings=[x for result in report.results for x in one_liners(result, "warn")],
+        rows=[(budget, _bar(budget, largest), _parts(budget)) for budget in budgets],
+        part_rows=_PART_ROWS,
+        regions=treemap(_leaves(report.budgets)),
+    )
+
+
+def _urgency(budget: BudgetResult) -> tuple[int, float, int]:
+    room = budget.headroom
+    share = room.share if room else 2
+    return STATUSES.index(budget.status), share, -budget.tiers["selected"].tokens
+
+
+def _bar(budget: BudgetResult, largest: int) -> Bar:
+    room = budget.headroom
+    tier, unit = (room.limit.tier, room.limit.unit) if room else ("selected", "tokens")
+    figure = budget.tiers[tier].of(unit)
+    track = (max(figure, room.limit.value / _CEILING_AT) if room else largest / _CEILING_AT) or 1
+    parts = [(part.path, part.size.of(unit)) for part in budget.heaviest(tier, unit)]
+    if len(parts) > _SEGMENTS:
+        rest = parts[_SEGMENTS - 1 :]
+        parts[_SEGMENTS - 1 :] = [(amount(len(rest), "more parts"), sum(x for _, x in rest))]
+    segments = [(name, size, size / track) for name, size in parts if size]
+    return Bar(tier, unit, figure, segments, room.limit.value / track if room else None)
+
+
+def _parts(budget: BudgetResult) -> list[PartResult]:
+    tiers = ("selected", "full", "listing", "description")
+    return sorted(budget.parts, key=lambda x: (tiers.index(x.tier), -x.size.tokens, x.path))
+
+
+def _leaves(budgets: Iterable[BudgetResult]) -> list[Leaf]:
+    """Each file once, at its largest, under the first kind that loads it soonest."""
+    uses: dict[str, list[tuple[BudgetResult, PartResult]]] = {}
+    for budget in budgets:
+        for part in budget.parts:
+            if part.tier in ("selected", "full"):
+                uses.setdefault(part.path, []).append((budget, part))
+    return [_leaf(path, found) for path, found in uses.items()]
+
+
+def _leaf(path: str, uses: list[tuple[BudgetResult, PartResult]]) -> Leaf:
+    whole = [use for use in uses if not use[1].reason.endswith(" listing")]
+    budget, part = min(whole or uses, key=lambda x: (x[1].tier == "full", KINDS.index(x[0].kind)))
+    at_start = any(
+        x.kind in ("hosts", "mcp") and each.tier == "selected" for x, each in whole or uses
+    )
+    loads = EVERY_TURN if at_start else IF_FOLLOWED if part.tier == "full" else WHEN_USED
+    return Leaf(budget.kind, path, max(each.size.tokens for _, each in uses), loads)

@@ -1,0 +1,111 @@
+"use strict";
+// The page is complete without this. It adds the theme switch, sorting, the filter and folding.
+const root = document.documentElement;
+const table = document.getElementById("rows");
+const filter = document.getElementById("filter");
+const map = document.getElementById("map");
+const rows = table ? [...table.tBodies] : [];
+const choices = [...document.querySelectorAll("[data-filter]")];
+
+function setUpTheme() {
+  const button = document.getElementById("theme");
+  const system = matchMedia("(prefers-color-scheme: dark)");
+  const isDark = () => (root.dataset.theme ? root.dataset.theme === "dark" : system.matches);
+  const show = () => button.setAttribute("aria-pressed", isDark());
+  button.addEventListener("click", () => {
+    root.dataset.theme = isDark() ? "light" : "dark";
+    show();
+  });
+  system.addEventListener("change", show);
+  show();
+}
+
+function applyFilter() {
+  const words = filter.value.toLowerCase().split(/\s+/);
+  const chosen = choices.filter((choice) => choice.value);
+  for (const row of rows) {
+    const text = row.dataset.text.toLowerCase();
+    row.hidden = !(
+      words.every((word) => text.includes(word)) &&
+      chosen.every((choice) => row.dataset[choice.dataset.filter] === choice.value)
+    );
+  }
+  const shown = rows.filter((row) => !row.hidden).length;
+  document.getElementById("shown").value = `${shown} of ${rows.length} shown`;
+}
+
+function sortBy(heading) {
+  const before = heading.getAttribute("aria-sort");
+  const reversed = before === "ascending" ? "descending" : "ascending";
+  const direction = before ? reversed : heading.dataset.first;
+  for (const other of heading.parentElement.cells) other.removeAttribute("aria-sort");
+  heading.setAttribute("aria-sort", direction);
+  const sign = direction === "ascending" ? 1 : -1;
+  const keyed = rows.map((row) => [row.rows[0].cells[heading.cellIndex].dataset.value, row]);
+  const numeric = keyed.every(([value]) => !Number.isNaN(Number(value)));
+  const compare = numeric ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
+  // A row with no value stays last in both directions.
+  keyed.sort(([a], [b]) => (a === "" || b === "" ? (a === "") - (b === "") : sign * compare(a, b)));
+  const sorted = document.createDocumentFragment();
+  for (const [, row] of keyed) sorted.append(row);
+  table.append(sorted);
+}
+
+function setUpTable() {
+  table.addEventListener("click", ({ target }) => {
+    const opener = target.closest(".opener");
+    const heading = target.closest("[data-first]");
+    if (heading) sortBy(heading);
+    if (opener) {
+      const more = document.getElementById(opener.getAttribute("aria-controls"));
+      opener.setAttribute("aria-expanded", more.classList.toggle("open"));
+    }
+  });
+  for (const control of [filter, ...choices]) control.addEventListener("input", applyFilter);
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "/" && event.target !== filter && !event.ctrlKey && !event.metaKey) {
+      event.preventDefault();
+      filter.focus();
+    }
+  });
+  applyFilter();
+}
+
+// The whole map is one tab stop, so that hundreds of tiles do not stand before the table.
+function setUpMap() {
+  const tiles = [...map.children];
+  const steps = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, Home: -Infinity, End: Infinity };
+  let current = tiles[0];
+  current.tabIndex = 0;
+  const onTile = (type, act) =>
+    map.addEventListener(type, (event) => {
+      const tile = event.target.closest("button");
+      if (tile) act(tile, event);
+    });
+  const read = (tile) => (document.getElementById("readout").textContent = tile.title);
+  onTile("pointerover", read);
+  onTile("focusin", (tile) => {
+    current.tabIndex = -1;
+    current = tile;
+    current.tabIndex = 0;
+    read(tile);
+  });
+  onTile("keydown", (tile, event) => {
+    if (!(event.key in steps) || event.altKey || event.metaKey) return;
+    event.preventDefault();
+    tiles[Math.max(0, Math.min(tiles.length - 1, tiles.indexOf(tile) + steps[event.key]))].focus();
+  });
+  onTile("click", (tile) => {
+    if (!tile.dataset.path) return;
+    for (const choice of choices) choice.value = "";
+    filter.value = tile.dataset.path;
+    applyFilter();
+    document.getElementById("list").focus();
+    table.scrollIntoView({ block: "nearest" });
+  });
+}
+
+root.classList.add("live");
+setUpTheme();
+if (table) setUpTable();
+if (map) setUpMap();

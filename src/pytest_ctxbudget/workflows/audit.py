@@ -1,0 +1,196 @@
+"""The audit: a survey that needs no set-up, judges nothing and writes nothing."""
+
+import contextlib
+import datetime
+import os
+from collections.abc import Iterator, Mapping, Sequence
+
+from pytest_ctxbudget.measure.metrics import metrics
+from pytest_ctxbudget.model import audit
+from pytest_ctxbudget.model.audit import (
+    Audit,
+    ClassRow,
+    Component,
+    Cost,
+    RosterSource,
+    Tokens,
+    Unmeasured,
+)
+from pytest_ctxbudget.model.config import KINDS, Config
+from pytest_ctxbudget.model.words import some
+from pytest_ctxbudget.trees.git import repository_root
+from pytest_ctxbudget.trees.repository import Repository
+from pytest_ctxbudget.workflows import audit_flags
+from pytest_ctxbudget.workflows.audit_inventory import Item, has_own_row, take_inventory
+from pytest_ctxbudget.workflows.comparison import Comparison
+from pytest_ctxbudget.workflows.delivery import Protected, protected_files
+from pytest_ctxbudget.workflows.project import Project, candidates, open_project
+
+DEFAULT_TOKENIZERS = ("words/0.75", "o200k_base")
+
+
+def survey(
+    config: str | None, base: str | None, tokenizers: Sequence[str] | None
+) -> tuple[Audit, Protected]:
+    cwd = os.path.abspath(".")
+    configured = bool(config) or any(map(os.path.lexists, candidates(cwd)))
+    with open_project(config, cwd) if configured else _without_config(cwd) as project:
+        run = _Survey(project, base, list(dict.fromkeys(tokenizers or DEFAULT_TOKENIZERS)))
+        return run.audit(project.config.name if configured else None), run.protected()
+
+
+@contextlib.contextmanager
+def _without_config(cwd: str) -> Iterator[Project]:
+    with contextlib.ExitStack() as cleanup:
+        repository = Repository(repository_root(cwd) or cwd, cleanup)
+        yield Project(repository, Config(), repository.working_tree(), None)
+
+
+class _Survey:
+    def __init__(self, project: Project, base: str | None, tokenizers: Sequence[str]) -> None:
+        self.project = project
+        config = project.config
+        self.meters = [
+            project._replace(config=config._replace(tokenizer=name)).meter() for name in tokenizers
+        ]
+        self.comparison = comparison = None if base is None else Comparison(project, base)
+        tree = comparison.head_tree(config) if comparison else project.self_installed(project.tree)
+        self.head = take_inventory(config, tree, project.tree)
+        self.notes = list(self.head.notes)
+
+    def audit(self, config_name: str | None) -> Audit:
+        now = self._components(self.head.items)
+        before = self._base(now) if self.comparison else None
+        if self.comparison and before is not None:
+            renames = self.comparison.difference.renames
+            for real, component in now.items():
+                old = before.get(real) or before.get(renames.get(real, ""))
+                now[real] = component._replace(base=old.cost if old else self._cost([]))
+        reals = sorted(now, key=lambda real: (-now[real].weight, now[real].path))
+        components = [now[real] for real in reals]
+        thresholds = self.project.config.audit
+        ranking = audit_flags.rank(components, thresholds)
+        counted = [(now[real], self.head.items[real]) for real in reals]
+        flags = audit_flags.flags(counted, ranking, thresholds, self._count)
+        unmeasured = (*self.head.unmeasured, *self._uncountable())
+        earlier = None if before is None else list(before.values())
+        # One metric has no value under an estimator.
+        meter = min(self.meters, key=lambda each: each.counting.accuracy == "estimated")
+        return Audit(
+            datetime.datetime.now(datetime.UTC).date().isoformat(),
+            self.project.revision(),
+            self.comparison.base if self.comparison else None,
+            config_name,
+            tuple(each.counting for each in self.meters),
+            tuple(self._rosters()),
+            self._cost(components),
+            None if earlier is None else self._cost(earlier),
+            tuple(self._hosts()),
+            tuple(self._classes(components, earlier)),
+            tuple(components),
+            thresholds,
+            ranking,
+            flags,
+            audit_flags.most_worth_trimming(components, flags),
+            unmeasured,
+            tuple(dict.fromkeys(self.notes)),
+            metrics(meter.measure(self.head.budgets), meter.counting),
+            meter.counting,
+        )
+
+    def protected(self) -> Protected:
+        protected = protected_files(self.project, self.head.budgets)
+        names = (meter.counting.name.removeprefix("hf:") for meter in self.meters)
+        reals = {self.project.tree.locate(name).real for name in names}
+        reals.update(self.head.items, self.head.unmeasured.values(), self.head.settings)
+        return protected._replace(reals=protected.reals | reals)
+
+    def _count(self, texts: Sequence[str]) -> list[Tokens]:
+        columns = ([size.tokens for size in meter.sizes(texts)] for meter in self.meters)
+        return list(zip(*columns, strict=True))
+
+    def _cost(self, components: Sequence[Component]) -> Cost:
+        return Cost.of((each.cost for each in components), len(self.meters))
+
+    def _components(self, items: Mapping[str, Item]) -> dict[str, Component]:
+        texts = [text for item in items.values() for text in item.texts]
+        tokens = dict(zip(texts, self._count(texts), strict=True))
+
+        def component(item: Item) -> Component:
+            always = item.texts if item.loads == audit.EVERY_TURN else item.texts[1:]
+            later = [] if item.loads == audit.EVERY_TURN else [item.text]
+            sides = (
+                audit.added(map(tokens.__getitem__, x), len(self.meters)) for x in (always, later)
+            )
+            size = len((item.text or "".join(item.texts)).encode())
+            return Component(item.path, item.category, item.loads, size, Cost(*sides))
+
+        return {real: component(item) for real, item in items.items()}
+
+    def _base(self, now: Mapping[str, Component]) -> dict[str, Component]:
+        """The base's components. One that only one side can measure has no delta."""
+        assert self.comparison is not None
+        config, ref = self.project.config, self.comparison.base.ref
+        base = take_inventory(config, self.comparison.base_tree(config), self.comparison.tree)
+        before = self._components(base.items)
+        for real in set(self.head.unmeasured.values()) - now.keys():
+            before.pop(real, None)
+        for lost, real in base.unmeasured.items():
+            if real in now and real not in before:
+                before[real] = now[real]
+                self.notes.insert(0, f"{lost.name} has no delta. In {ref}, {lost.note}")
+            elif not real and lost not in self.head.unmeasured:
+                self.notes.insert(0, f"{lost.name} counts as zero in {ref}. There, {lost.note}")
+        index = self.project.tree.origin.git_index
+        if loose := {real: now[real] for real in now if index.outside_history(real)}:
+            paths = some([each.path for each in loose.values()])
+            self.notes.insert(0, f"No commit holds {paths} (ignored, or in a submodule): no delta.")
+        return before | loose
+
+    def _uncountable(self) -> Iterator[Unmeasured]:
+        for meter in self.meters:
+            for item in self.head.items.values():
+                if not all(map(meter.countable, item.texts)):
+                    note = f"{meter.counting.library} could not count {item.path}, so it has 0."
+                    yield Unmeasured(item.path, item.category, note)
+
+    def _rosters(self) -> Iterator[RosterSource]:
+        origins = {self.project.config.name: self.head.declared, "discovered": self.head.discovered}
+        for kind in KINDS:
+            for origin, budgets in origins.items():
+                # A budget that its own table declares has the table's place as its roster.
+                sources = (
+                    x.name if x.roster.startswith(f"{origin}:") else x.roster
+                    for x in budgets
+                    if x.kind == kind and x.roster
+                )
+                plain = (_without_key(source) for source in sources)
+                if found := tuple(dict.fromkeys(plain)):
+                    yield RosterSource(kind, origin, found)
+
+    def _hosts(self) -> Iterator[tuple[str, Tokens]]:
+        for budget in self.head.budgets:
+            if budget.kind == "hosts" and "/" not in budget.name and budget.parts:
+                texts = [part.text for part in budget.parts_in("selected")]
+                yield budget.name, audit.added(self._count(texts), len(self.meters))
+
+    def _classes(
+        self, now: Sequence[Component], before: Sequence[Component] | None
+    ) -> Iterator[ClassRow]:
+        groups = {x.label: x for x in self.head.declared if has_own_row(x)}
+        lost = {each.category for each in self.head.unmeasured} - {""}
+        extra = sorted(lost.union(each.category for each in (*now, *(before or ()))))
+        for name in dict.fromkeys([*audit.CLASSES, *groups, *extra]):
+            members = [each for each in now if each.category == name]
+            base = None if before is None else self._cost([x for x in before if x.category == name])
+            absence = "not measured" if name in lost else "not present"
+            if name in groups and groups[name].parts:
+                absence = "in other classes"
+            yield ClassRow(
+                name, len(members), self._cost(members), base, "" if members else absence
+            )
+
+
+def _without_key(source: str) -> str:
+    key, _, rest = source.partition(" ")
+    return rest if key in ("find", "files", "host") and rest else source

@@ -1,0 +1,76 @@
+"""Which components cross the audit's thresholds, and where their weight is."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from pytest_ctxbudget.markdown import sections
+from pytest_ctxbudget.model import audit
+from pytest_ctxbudget.model.audit import Component, Crossing, Flag, HeavySection, Ranking, Tokens
+from pytest_ctxbudget.model.config import AuditThresholds
+from pytest_ctxbudget.workflows.audit_inventory import Item
+
+JUSTIFIED = "load-justified"
+MOVABLE = "candidate to move to a reference"
+_SECTIONS = 3
+_TO_TRIM = 5
+
+Count = Callable[[Sequence[str]], list[Tokens]]
+
+
+def reaches_a_model(component: Component) -> bool:
+    return component.loads != audit.OUTPUT_ONLY
+
+
+def rank(components: Sequence[Component], thresholds: AuditThresholds) -> Ranking:
+    """A component must cost more than all that are outside the top share, so a tie is no flag."""
+    weights = sorted((x.weight for x in components if reaches_a_model(x)), reverse=True)
+    places = math.floor(round(len(weights) * thresholds.top_percent / 100, 6))
+    return Ranking(len(weights), places, weights[places] if places < len(weights) else 0)
+
+
+def flags(
+    counted: Sequence[tuple[Component, Item]],
+    ranking: Ranking,
+    thresholds: AuditThresholds,
+    count: Count,
+) -> tuple[Flag, ...]:
+    found = []
+    for component, item in counted:
+        crossings = []
+        if reaches_a_model(component) and component.weight > ranking.cutoff:
+            crossings.append(Crossing("top_percent", ranking.cutoff, component.weight))
+        if component.category == audit.SKILLS and component.bytes > thresholds.skill_bytes:
+            crossings.append(Crossing("skill_bytes", thresholds.skill_bytes, component.bytes))
+        if crossings:
+            found.append((component, tuple(crossings), _cut(item)))
+    # One batch, so that the cache is read and written once.
+    tokens = iter(count([section.text for _, _, cut in found for section in cut]))
+    return tuple(
+        Flag(component, crossings, _hint(component), _heaviest(cut, [next(tokens) for _ in cut]))
+        for component, crossings, cut in found
+    )
+
+
+def most_worth_trimming(
+    components: Sequence[Component], found: Sequence[Flag]
+) -> tuple[Component, ...]:
+    """The flags, those that load most often first, and then the costliest of the rest."""
+    flagged = sorted((x.component for x in found), key=lambda x: audit.LOADS.index(x.loads))
+    others = (x for x in components if reaches_a_model(x) and x.weight)
+    return tuple(dict.fromkeys([*flagged, *others]))[:_TO_TRIM]
+
+
+def _hint(component: Component) -> str:
+    at_start_up = component.category == audit.INSTRUCTIONS and component.loads == audit.EVERY_TURN
+    return JUSTIFIED if at_start_up else MOVABLE
+
+
+def _cut(item: Item) -> list[sections.Section]:
+    if item.text:
+        return sections.split(item.saved)
+    return [sections.Section(part.reason, 0, part.text) for part in item.pieces]
+
+
+def _heaviest(cut: Sequence[sections.Section], tokens: list[Tokens]) -> tuple[HeavySection, ...]:
+    counted = (HeavySection(x.title, x.line or None, n) for x, n in zip(cut, tokens, strict=True))
+    return tuple(sorted(counted, key=lambda section: -section.tokens[0])[:_SECTIONS])
