@@ -52,7 +52,8 @@ def build_host(draft: Draft) -> None:
     draft.add_on_demand()
     if not draft.parts and not any(found.cause for found in draft.findings):
         where = draft.config.at(draft.definition.line)
-        message = f"{host} ({where}) loads nothing when it starts in {draft.folder}/."
+        place = folder or "the folder of that file"
+        message = f"{host} ({where}) loads nothing when it starts in {place}."
         draft.nothing(f"{message} {start.what_is_near()}", draft.definition.line)
 
 
@@ -60,9 +61,18 @@ def _start_folders(config: Config, definition: Table, search: Collector) -> list
     folders: list[str] = []
     for pattern in definition.dirs or ():
         matches = glob(search.tree, pattern.text, folders=True)
-        folders += [x.path for x in matches if not excluded(x.path, definition.exclude)]
-        if not matches:
+        kept = [match.path for match in matches if not excluded(match.path, definition.exclude)]
+        for path in kept:
+            if search.tree.locate(path).kind == "outside":
+                search.read(path)  # Reading it reports that it leaves the repository.
+            else:
+                folders.append(path)
+        if not kept:
             message = f'dirs = "{pattern.text}" ({config.at(pattern.line)}) matches no folder.'
-            near = what_is_near(search.tree, pattern.text, folders=True)
+            near = (
+                "All that it reaches is excluded."
+                if matches
+                else what_is_near(search.tree, pattern.text, folders=True)
+            )
             search.report(empty(f"{message} {near}", pattern.line, definition.optional))
     return sorted(set(folders) - {"."})

@@ -1,164 +1,107 @@
 """What Claude Code loads. docs/hosts/claude-code.md has the sources."""
 
+import functools
 import itertools
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from pytest_ctxbudget.budgets.collector import Collector
+from pytest_ctxbudget.budgets.hosts import claude_listings
+from pytest_ctxbudget.budgets.hosts.imports import Importer, Syntax
 from pytest_ctxbudget.budgets.hosts.settings import Settings
-from pytest_ctxbudget.budgets.hosts.start import ALWAYS, SOMETIMES, Imports, Prompt, Start
-from pytest_ctxbudget.budgets.listing import HIDDEN, Listing, described, listing_of
+from pytest_ctxbudget.budgets.hosts.start import ALWAYS, SOMETIMES, Prompt, Start
+from pytest_ctxbudget.budgets.listing import HIDDEN
 from pytest_ctxbudget.markdown.blocks import without_comments
 from pytest_ctxbudget.markdown.frontmatter import Frontmatter
 from pytest_ctxbudget.markdown.pointers import claude_imports
-from pytest_ctxbudget.model.words import amount
-from pytest_ctxbudget.trees.patterns import matches
+from pytest_ctxbudget.trees.patterns import escape, matches
+from pytest_ctxbudget.trees.tree import Tree
 
-CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 RULES = ".claude/rules/**/*.md"
-SKILLS = ".claude/skills/*/SKILL.md"
 
+_CLAUDE_FILES = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 _AGENTS_FILES = ("AGENTS.md", ".claude/AGENTS.md")
-_RESERVED_SKILLS = ("synced", "anthropic-skills")
+_MEMORY_FOLDERS = {"project": ".claude/agent-memory", "local": ".claude/agent-memory-local"}
 _IMPORT_HOPS = 4
 _MAX_FILE_BYTES = 4 * 1024 * 1024
-_MAX_ENTRY_CHARS = 1536
-_MAX_AGENT_NAME = 256
-_FALLBACK_LISTING_CHARS = 8000
+_MAX_MEMORY_LINES = 200
+_MAX_MEMORY_BYTES = 25_000
 _MAX_BRACE_PATTERNS = 1000
 
 
 def load(start: Start) -> None:
-    host = _ClaudeCode(start)
-    host.add_start_up_files()
-    host.list_skills_and_commands()
-    host.list_subagents()
-    host.add_what_loads_later()
+    settings = _settings(start)
+    instructions = _Instructions(start, settings)
+    instructions.add_start_up_files()
+    claude_listings.list_skills_and_commands(start, settings)
+    claude_listings.list_subagents(start)
+    instructions.add_what_loads_later()
+    claude_listings.list_nested_skills(start, settings)
 
 
 def load_subagent(start: Start, path: str, front: Frontmatter) -> None:
+    start = start.for_agent(path)
     if not front.flag("omitClaudeMd"):
-        _ClaudeCode(start).add_start_up_files()
-    names = front.items("skills")
-    # An agent in a plugin names that plugin's skills.
-    plugin = posixpath.dirname(posixpath.dirname(path)) or "."
-    paths = start.find([plugin], "skills/*/SKILL.md") + start.find(start.chain[::-1], SKILLS)
-    for name in names:
-        skill = _skill_named(start, paths, name.rpartition(":")[2])
+        gather = functools.partial(_start_up_files, start.tree, start.folder)
+        shared = start.tree.remember(("claude-code start-up", start.folder), gather)
+        start.into.add(shared.parts)
+        start.into.report(*shared.findings)
+    for name in front.items("skills"):
+        skill = _skill_named(start, path, name)
         if skill is None:
             start.into.note(f"{path} preloads the skill {name}, which is not in the repository.")
         elif skill.front.flag(HIDDEN):
             start.into.note(f"{path} cannot preload {name}, which has {HIDDEN}.")
         else:
             start.add(skill.path, ALWAYS, f"skills: {name}", skill.text)
+    _add_memory(start, front)
 
 
-class _ClaudeCode:
-    def __init__(self, start: Start) -> None:
+class _Instructions:
+    def __init__(self, start: Start, settings: Settings) -> None:
         self.start = start
-        self.settings = Settings(start, ".claude/settings.json", ".claude/settings.local.json")
-        excludes = self.settings.texts("claudeMdExcludes", merged=True)
+        excludes = settings.texts("claudeMdExcludes", merged=True)
         self.excludes = [pattern for each in excludes for pattern in _expand_braces(each)]
-        self.imports = Imports(claude_imports, _IMPORT_HOPS, without_comments, skips=self._excluded)
-        self.own_files = start.existing(start.chain, *CLAUDE_FILES)
+        syntax = Syntax(claude_imports, _IMPORT_HOPS, without_comments, skips=self._excluded)
+        self.files = Importer(start, syntax)
+        self.claude_files = start.existing(start.chain, *_CLAUDE_FILES)
+        self.agents_files = [] if self.claude_files else start.existing(start.chain, *_AGENTS_FILES)
+        self.rules = self._rules(start.find(start.chain, RULES))
 
     def add_start_up_files(self) -> None:
-        start = self.start
-        paths = self.own_files or _without_copies(
-            start, start.existing(start.chain, *_AGENTS_FILES)
-        )
-        start.add_files(paths, ALWAYS, "start-up file", self.imports)
-        rules = [
-            rule for rule in start.prompts(start.find(start.chain, RULES)) if not _scoped(rule)
-        ]
-        start.add_texts([(x.path, x.body) for x in rules], ALWAYS, "always-on rule", self.imports)
-        for part in start.into.parts:
-            if len(part.text) > _MAX_FILE_BYTES / 4 and len(part.text.encode()) > _MAX_FILE_BYTES:
-                start.into.warn(
-                    f"{part.path} is over 4 MiB, so Claude Code skips it and all of it is lost. "
-                    "Split it."
-                )
+        rules = [(rule.path, rule.body) for rule in self.rules if not _scoped(rule)]
+        # An AGENTS.md that repeats a rule is dropped, but two equal ones both load.
+        repeated = {text.strip() for _, text in rules}
+        agents_files = self.start.texts(self.agents_files)
+        fresh = [path for path, text in agents_files if text.strip() not in repeated]
+        self.files.add_files(self.claude_files + fresh, ALWAYS, "start-up file")
+        self.files.add_texts(rules, ALWAYS, "always-on rule")
+        self._check_sizes()
 
     def add_what_loads_later(self) -> None:
-        start = self.start
-        nested = start.below("CLAUDE.md", "CLAUDE.local.md")
-        if not self.own_files:
-            taken = {posixpath.dirname(path).removesuffix("/.claude") for path in nested}
-            nested += [x for x in start.below("AGENTS.md") if posixpath.dirname(x) not in taken]
-        nested = [x for x in nested if x not in start.existing(start.chain, *_AGENTS_FILES)]
-        start.add_files(nested, SOMETIMES, "nested file", self.imports)
-        rules = start.prompts(start.find(start.chain, RULES) + start.below(RULES))
-        start.add_texts([(x.path, x.body) for x in rules], SOMETIMES, "scoped rule", self.imports)
-        for skill in start.prompts(start.below(SKILLS)):
-            if listing := self._entry(skill, listing_of(skill.front, skill.folder_name)):
-                start.add_listing(skill.path, listing, "nested skill", SOMETIMES)
+        nested = self.start.below("CLAUDE.md", "CLAUDE.local.md")
+        if not self.claude_files:
+            taken = set(map(_folder_ruled_by, nested))
+            others = [x for x in self.start.below("AGENTS.md") if x not in self.agents_files]
+            nested += [path for path in others if _folder_ruled_by(path) not in taken]
+        self.files.add_files(nested, SOMETIMES, "nested file")
+        nested_rules = self._rules(self.start.below(RULES))
+        for rules, reason in ((self.rules, "scoped rule"), (nested_rules, "nested rule")):
+            self.files.add_texts([(rule.path, rule.body) for rule in rules], SOMETIMES, reason)
+        self._check_sizes()
 
-    def list_skills_and_commands(self) -> None:
-        start = self.start
-        skills = [
-            (skill, listing_of(skill.front, skill.folder_name), "skill")
-            for skill in start.prompts(start.find(start.chain, SKILLS))
-            if skill.folder_name not in _RESERVED_SKILLS
-        ]
-        taken = {name for skill, listing, _ in skills for name in (listing.name, skill.folder_name)}
-        commands = [
-            (command, listing_of(command.front, "")._replace(name=command.stem), "command")
-            for command in start.prompts(start.find(start.chain, ".claude/commands/**/*.md"))
-            if command.stem not in taken
-        ]
-        chars = 0
-        for prompt, listing, what in skills + commands:
-            if entry := self._entry(prompt, listing):
-                start.add_listing(prompt.path, entry, what)
-                chars += len(entry.text)
-        self._check_listing_budget(chars)
+    def _rules(self, paths: list[str]) -> list[Prompt]:
+        return list(self.start.prompts([path for path in paths if not self._excluded(path)]))
 
-    def list_subagents(self) -> None:
-        start = self.start
-        names = set()
-        for agent in start.prompts(start.find(start.chain[::-1], ".claude/agents/**/*.md")):
-            name, description = agent.front.text("name"), agent.front.text("description")
-            valid = not name.startswith("-") and ":" not in name and len(name) <= _MAX_AGENT_NAME
-            if not (name and description and valid) or agent.front.broken:
-                start.into.note(
-                    f"{agent.path} is skipped: it needs a valid name and a description."
+    def _check_sizes(self) -> None:
+        for path in self.files.loaded.values():
+            if len(self.start.tree.text(path).encode()) > _MAX_FILE_BYTES:
+                self.start.into.warn(
+                    f"{path} is over 4 MiB, so Claude Code skips it and all of it would be lost. "
+                    "Split it."
                 )
-            elif name not in names:
-                names.add(name)
-                start.add_listing(agent.path, Listing(name, description), "subagent")
-
-    def _entry(self, prompt: Prompt, listing: Listing) -> Listing | None:
-        overrides = self.settings.texts("skillOverrides", listing.name)
-        if prompt.front.flag(HIDDEN) or {"off", "user-invocable-only"} & set(overrides):
-            return None
-        if "name-only" in overrides:
-            return Listing(listing.name, "")
-        if not listing.description:
-            listing = described(listing, prompt.path, prompt.body, self.start.into)
-        cap = self.settings.number("skillListingMaxDescChars") or _MAX_ENTRY_CHARS
-        about = listing.text[len(listing.name) + 2 :]
-        if len(about) > cap:
-            self.start.into.warn(
-                f"{prompt.path} has a listing of {len(about):,} characters, and Claude Code cuts "
-                f"it at {cap:,}. The last {amount(len(about) - cap, 'characters')} would be lost, "
-                f'from "{about[cap : cap + 30]}". Shorten description and when_to_use.'
-            )
-        return listing
-
-    def _check_listing_budget(self, chars: int) -> None:
-        fixed = self.settings.number("env", "SLASH_COMMAND_TOOL_CHAR_BUDGET")
-        lost = "the descriptions of the least-used skills would be lost"
-        if fixed is not None and chars > fixed:
-            self.start.into.warn(
-                f"The skill listing has {chars:,} characters, over the {fixed:,} that "
-                f"SLASH_COMMAND_TOOL_CHAR_BUDGET allows, so {lost}. Shorten them."
-            )
-        elif fixed is None and chars > _FALLBACK_LISTING_CHARS:
-            self.start.into.note(
-                f"The skill listing has {chars:,} characters. Claude Code allows a share of the "
-                f"model's window, or {_FALLBACK_LISTING_CHARS:,} as a fallback; past that, {lost}."
-            )
 
     def _excluded(self, path: str) -> bool:
         if not self.excludes:
@@ -168,19 +111,62 @@ class _ClaudeCode:
         return any(matches(pattern, absolute) for pattern in self.excludes)
 
 
+def _settings(start: Start) -> Settings:
+    """A parent folder's settings.json is not inherited. The root's local file is."""
+    shared = start.existing([start.folder], ".claude/settings.json")
+    local = start.existing([start.chain[0], start.folder], ".claude/settings.local.json")
+    return Settings(start, shared + local)
+
+
+def _start_up_files(tree: Tree, folder: str) -> Collector:
+    start = Start(Collector(tree), folder)
+    _Instructions(start, _settings(start)).add_start_up_files()
+    return start.into
+
+
 def _scoped(rule: Prompt) -> bool:
     return bool(rule.front.items("paths")) and not rule.front.broken
 
 
-def _without_copies(start: Start, paths: Sequence[str]) -> list[str]:
-    by_text = {(start.into.read(path) or "").strip(): path for path in reversed(paths)}
-    return [path for path in paths if path in by_text.values()]
+def _folder_ruled_by(path: str) -> str:
+    return posixpath.dirname(path).removesuffix("/.claude")
 
 
-def _skill_named(start: Start, paths: Sequence[str], name: str) -> Prompt | None:
-    by_folder = start.prompts([path for path in paths if path.endswith(f"/{name}/SKILL.md")])
-    by_name = (skill for skill in start.prompts(paths) if skill.front.text("name") == name)
-    return next(itertools.chain(by_folder, by_name), None)
+def _skill_named(start: Start, agent: str, written: str) -> Prompt | None:
+    plugin, _, name = written.rpartition(":")
+    paths = _skills_in_reach(start, agent, plugin)
+    by_folder = [path for path in paths if f"/{path}".endswith(f"/{name}/SKILL.md")]
+    # Only the skill that is wanted may add its notes, so the search has a collector of its own.
+    search = Start(Collector(start.tree), start.folder)
+    by_name = (x.path for x in search.prompts(paths) if x.front.text("name") == name)
+    found = itertools.islice(itertools.chain(by_folder, by_name), 1)
+    return next(claude_listings.read_skills(start, list(found)), None)
+
+
+def _skills_in_reach(start: Start, agent: str, plugin: str) -> list[str]:
+    """The nearest first. A plugin's folder need not have the plugin's name."""
+    home = f"/{agent}".rpartition("/agents/")[0].lstrip("/") or "."
+    in_plugin = posixpath.basename(home) != ".claude"
+    own = start.find([home], "skills/*/SKILL.md")
+    if not plugin:
+        return own + start.find(start.chain[::-1], claude_listings.SKILLS)
+    markets = [posixpath.dirname(home) or ".", start.tree.join(start.folder, "plugins")]
+    return start.find(markets, f"{escape(plugin)}/skills/*/SKILL.md") or (own if in_plugin else [])
+
+
+def _add_memory(start: Start, front: Frontmatter) -> None:
+    scope = front.text("memory")
+    if scope not in _MEMORY_FOLDERS:
+        return
+    file = f"{_MEMORY_FOLDERS[scope]}/{front.text('name')}/MEMORY.md"
+    for path, text in start.texts(start.existing([start.folder], file)):
+        start.add(path, ALWAYS, f"memory: {scope}", text)
+        lines = text.removesuffix("\n").count("\n") + 1
+        if lines > _MAX_MEMORY_LINES or len(text.encode()) > _MAX_MEMORY_BYTES:
+            start.into.warn(
+                f"{path} has {lines:,} lines and {len(text.encode()):,} bytes. All past "
+                f"{_MAX_MEMORY_LINES} lines or {_MAX_MEMORY_BYTES:,} bytes would be lost. Trim it."
+            )
 
 
 def _expand_braces(pattern: str) -> Iterator[str]:

@@ -6,25 +6,25 @@ from pytest_ctxbudget.budgets.hosts.settings import Settings
 from pytest_ctxbudget.budgets.hosts.start import ALWAYS, Prompt, Start
 from pytest_ctxbudget.budgets.listing import Listing
 from pytest_ctxbudget.markdown.frontmatter import load_yaml
-from pytest_ctxbudget.model.budgets import meta_value
+from pytest_ctxbudget.model.budgets import Finding, meta_value
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.model.words import amount
 
 _MAX_CHAIN_BYTES = 32_768
 _MAX_DESCRIPTION = 1024
+_KEPT_DESCRIPTION = _MAX_DESCRIPTION - len("...")
 _MAX_NAME = 64
 _MAX_SKILL_DEPTH = 6
 _FALLBACK_LISTING_CHARS = 8000
 
 
 def load(start: Start) -> None:
-    _add_chain(start, Settings(start, ".codex/config.toml"))
+    _add_chain(start, Settings(start, start.existing(start.chain, ".codex/config.toml")))
     chars = 0
     for folder in start.chain:
         for root in (".agents/skills", ".codex/skills"):
-            depth = len(start.tree.join(folder, root).split("/"))
             paths = start.find([folder], f"{root}/**/SKILL.md")
-            scanned = [path for path in paths if _is_scanned(start, path, depth)]
+            scanned = [x for x in paths if _is_scanned(start, x, start.tree.join(folder, root))]
             chars += sum(_list_skill(start, skill) for skill in start.prompts(scanned))
     if chars > _FALLBACK_LISTING_CHARS:
         start.into.note(
@@ -40,22 +40,18 @@ def _add_chain(start: Start, settings: Settings) -> None:
         start.into.note("project_doc_max_bytes = 0 turns the instruction files off.")
         return
     names = ("AGENTS.override.md", "AGENTS.md", *settings.texts("project_doc_fallback_filenames"))
+    paths = [path for folder in start.chain for path in start.existing([folder], *names)[:1]]
+    texts = [(path, text) for path, text in start.texts(paths) if text.strip()]
+    start.note_twins([path for path, _ in texts], "Codex loads it twice.")
     total, lost = 0, []
-    for folder in _project_chain(start, settings):
-        for path in start.existing([folder], *names)[:1]:
-            text = start.into.read(path) or ""
-            if not text.strip():
-                continue
-            start.add(path, ALWAYS, "start-up file", text)
-            size = len(text.encode())
-            over = min(size, total + size - cap)
-            if over > 0:
-                lost.append(
-                    f"the last {amount(over, 'bytes')} of {path}"
-                    if over < size
-                    else f"all of {path}"
-                )
-            total += size
+    for path, text in texts:
+        start.add(path, ALWAYS, "start-up file", text)
+        size = len(text.encode())
+        if total >= cap:
+            lost.append(f"all of {path}")
+        elif total + size > cap:
+            lost.append(f"the last {amount(total + size - cap, 'bytes')} of {path}")
+        total += size
     if lost:
         start.into.warn(
             f"Codex cuts its instruction files at {cap:,} bytes, and these have {total:,}. "
@@ -63,21 +59,9 @@ def _add_chain(start: Start, settings: Settings) -> None:
         )
 
 
-def _project_chain(start: Start, settings: Settings) -> list[str]:
-    markers = settings.texts("project_root_markers")
-    if not settings.layers("project_root_markers"):
-        return start.chain
-    for index, folder in reversed(list(enumerate(start.chain))):
-        present = (
-            start.tree.locate(start.tree.join(folder, x)).node for x in markers if x != ".git"
-        )
-        if any(present) or (index == 0 and ".git" in markers):
-            return start.chain[index:]
-    return [start.folder]
-
-
-def _is_scanned(start: Start, path: str, root_depth: int) -> bool:
-    folders = path.split("/")[root_depth:-1]
+def _is_scanned(start: Start, path: str, root: str) -> bool:
+    below = (start.tree.rooted(path) or "").removeprefix(f"{start.tree.rooted(root)}/")
+    folders = below.split("/")[:-1]
     if len(folders) > _MAX_SKILL_DEPTH or any(name.startswith(".") for name in folders):
         return False
     # The scan follows a linked folder, but not a linked file.
@@ -86,27 +70,31 @@ def _is_scanned(start: Start, path: str, root_depth: int) -> bool:
 
 
 def _list_skill(start: Start, skill: Prompt) -> int:
-    name = skill.front.text("name") or skill.folder_name
-    listing = Listing(" ".join(name.split()), " ".join(skill.front.text("description").split()))
+    listing = Listing(*(" ".join(field.split()) for field in skill.listing))
     if not listing.description or len(listing.name) > _MAX_NAME or skill.front.broken:
-        start.into.note(f"{skill.path} is skipped: it needs a valid name and a description.")
+        start.into.note(
+            f"{skill.path} is skipped: it needs readable frontmatter with a description, and a "
+            f"name of at most {_MAX_NAME} characters."
+        )
         return 0
     if _hidden_by_policy(start, skill):
         return 0
     if (size := len(listing.description)) > _MAX_DESCRIPTION:
         start.into.warn(
             f"{skill.path} has a description of {size:,} characters, and Codex cuts it at "
-            f"{_MAX_DESCRIPTION:,}. Its end would be lost. Shorten it."
+            f"{_MAX_DESCRIPTION:,}. The last {size - _KEPT_DESCRIPTION:,} characters would be "
+            "lost. Shorten it."
         )
-    start.add_listing(skill.path, listing, "skill")
-    return len(listing.text)
+    return len(listing.text) if start.add_listing(skill.path, listing, "skill") else 0
 
 
 def _hidden_by_policy(start: Start, skill: Prompt) -> bool:
-    for path in start.existing([posixpath.dirname(skill.path)], "agents/openai.yaml"):
+    paths = start.existing([posixpath.dirname(skill.path)], "agents/openai.yaml")
+    for path, text in start.texts(paths):
         try:
-            policy = load_yaml(start.into.read(path) or "") or {}
+            allowed = meta_value(load_yaml(text) or {}, "policy.allow_implicit_invocation")
         except UnreadableError as error:
-            raise error.about(path) from None
-        return meta_value(policy, "policy.allow_implicit_invocation") in ("false", "False", "FALSE")
+            start.into.report(Finding.unmeasured(error.about(path)))
+        else:
+            return allowed in ("false", "False", "FALSE")
     return False

@@ -3,12 +3,13 @@
 import re
 
 from pytest_ctxbudget.budgets.hosts import claude_code
-from pytest_ctxbudget.budgets.hosts.start import ALWAYS, SOMETIMES, Imports, Prompt, Start
-from pytest_ctxbudget.budgets.listing import HIDDEN, Listing, described
+from pytest_ctxbudget.budgets.hosts.imports import Importer, Syntax
+from pytest_ctxbudget.budgets.hosts.start import ALWAYS, SOMETIMES, Prompt, Start
+from pytest_ctxbudget.budgets.listing import HIDDEN, described
 from pytest_ctxbudget.markdown.pointers import claude_imports
 
 _IMPORTING = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
-_IMPORTS = Imports(claude_imports, hops=None)
+_SYNTAX = Syntax(claude_imports, hops=None)
 _EVERY_FILE = {"**", "**/*", "*"}
 _SKILLS = [f"{root}/skills/*/SKILL.md" for root in (".github", ".claude", ".agents")]
 _SKILL_NAME = re.compile(r"[a-z0-9-]{1,64}")
@@ -19,8 +20,9 @@ def load(start: Start) -> None:
     importing = start.existing(start.chain, *_IMPORTING)
     plain = start.existing(start.chain, "GEMINI.md", "CLAUDE.local.md")
     # The CLI drops a file whose text it already has.
-    originals = {start.into.read(path): path for path in reversed(importing + plain)}.values()
-    start.add_files([x for x in importing if x in originals], ALWAYS, "start-up file", _IMPORTS)
+    originals = {text: path for path, text in reversed(start.texts(importing + plain))}.values()
+    files = Importer(start, _SYNTAX)
+    files.add_files([x for x in importing if x in originals], ALWAYS, "start-up file")
     start.add_files([x for x in plain if x in originals], ALWAYS, "start-up file")
     scoped = _add_always_on_rules(start)
     for skill in start.prompts(start.find(start.chain, *_SKILLS)):
@@ -28,7 +30,7 @@ def load(start: Start) -> None:
     for rule in scoped:
         start.add(rule.path, SOMETIMES, "scoped rule", rule.text)
     nested = [path for path in start.below(*_IMPORTING) if path not in importing]
-    start.add_files(nested, SOMETIMES, "nested file", _IMPORTS)
+    files.add_files(nested, SOMETIMES, "nested file")
     start.add_files(start.below("GEMINI.md"), SOMETIMES, "nested file")
 
 
@@ -50,9 +52,7 @@ def _add_always_on_rules(start: Start) -> list[Prompt]:
 
 
 def _list_skill(start: Start, skill: Prompt) -> None:
-    listing = Listing(
-        skill.front.text("name") or skill.folder_name, skill.front.text("description")
-    )
+    listing = skill.listing
     if not _SKILL_NAME.fullmatch(listing.name):
         start.into.note(f"{skill.path} is skipped: a name has up to 64 of a-z, 0-9 and -.")
     elif not skill.front.flag(HIDDEN):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import tomli
@@ -9,32 +10,32 @@ import tomli
 from pytest_ctxbudget.budgets.hosts.start import Start
 from pytest_ctxbudget.model.errors import UnreadableError
 
-_STRING_OR_EXTRA = re.compile(
-    r'("(?:\\.|[^"\\])*+"?)|//[^\n]*+|/\*.*?(?:\*/|\Z)|,(?=\s*+[}\]])', re.DOTALL
-)
+_STRING = r'("(?:\\.|[^"\\])*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\]])", re.DOTALL)
 
 
 class Settings:
     """Layers of settings, the strongest last. A value of the wrong type counts as not given."""
 
-    def __init__(self, start: Start, *names: str) -> None:
+    def __init__(self, start: Start, paths: Sequence[str]) -> None:
         self._layers: list[Any] = []
-        for path in start.existing(start.chain, *names):
+        for path in paths:
             with start.into.guard():
                 self._layers.append(_parse(path, start.tree.text(path)))
 
-    def layers(self, *keys: str) -> list[Any]:
+    def values(self, *keys: str) -> list[Any]:
         values = self._layers
         for key in keys:
             values = [value[key] for value in values if isinstance(value, dict) and key in value]
         return values
 
     def number(self, *keys: str) -> int | None:
-        texts = [str(value) for value in self.layers(*keys)]
+        texts = [str(value) for value in self.values(*keys)]
         return next((int(x) for x in reversed(texts) if re.fullmatch("[0-9]{1,15}", x)), None)
 
     def texts(self, *keys: str, merged: bool = False) -> list[str]:
-        layers = self.layers(*keys) if merged else self.layers(*keys)[-1:]
+        layers = self.values(*keys) if merged else self.values(*keys)[-1:]
         lists = [value if isinstance(value, list) else [value] for value in layers]
         return [item for items in lists for item in items if item and isinstance(item, str)]
 
@@ -44,7 +45,9 @@ def _parse(path: str, text: str) -> Any:
         if path.endswith(".toml"):
             return tomli.loads(text)
         # Editors and hosts accept comments and trailing commas in these files.
-        return json.loads(_STRING_OR_EXTRA.sub(lambda found: found[1] or "", text).strip() or "{}")
+        for extra in (_COMMENT, _LAST_COMMA):
+            text = extra.sub(lambda found: found[1] or "", text)
+        return json.loads(text.strip() or "{}")
     except (ValueError, RecursionError) as error:
         raise UnreadableError(
             f"{path} cannot be parsed: {error}.",

@@ -1,9 +1,8 @@
 """A host starting in one folder: the steps that every host's rules are made of."""
 
-import collections
 import functools
 import posixpath
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_ctxbudget.budgets.collector import Collector
@@ -39,17 +38,10 @@ class Prompt(NamedTuple):
     def folder_name(self) -> str:
         return posixpath.basename(posixpath.dirname(self.path))
 
-
-class Imports(NamedTuple):
-    """How a host expands `@path`."""
-
-    scan: Callable[[str], list[str]]
-    hops: int | None
-    clean: Callable[[str], str] = str
-    """What the host does to a file's text before it is loaded."""
-    exact: bool = False
-    """Whether trailing punctuation is known to be part of the path."""
-    skips: Callable[[str], bool] = lambda path: False
+    @property
+    def listing(self) -> Listing:
+        """A skill's name and description, as the Agent Skills format has them."""
+        return Listing(self.front.text("name") or self.folder_name, self.front.text("description"))
 
 
 class Start:
@@ -58,7 +50,8 @@ class Start:
         self.tree = into.tree
         self.folder = folder
         self._exclude = exclude
-        self._missed: dict[str, None] = {}
+        self._sought: dict[str, None] = {}
+        self._ignored: dict[str, None] = {}
         self._listed: set[str] = set()
         steps = (self.tree.rooted(folder) or "").split("/")
         # An install is a repository of its own.
@@ -67,29 +60,31 @@ class Start:
         self.chain = list(dict.fromkeys(map(self.tree.shown, rooted)))
         """Each folder from the repository's root down to this one."""
 
+    def for_agent(self, path: str) -> "Start":
+        """An agent that an install delivers runs in that install."""
+        if not path.startswith(TARGET):
+            return self
+        return Start(self.into, "/".join(path.split("/")[:2]))
+
     def existing(self, folders: Sequence[str], *names: str) -> list[str]:
-        paths = [self.tree.join(folder, name) for folder in folders for name in names]
-        self._missed |= dict.fromkeys(paths)
-        present = (x for x in paths if self.tree.locate(x).kind not in ("missing", "folder"))
-        return [path for path in present if not self.tree.ignored(path)]
+        paths = dict.fromkeys(self.tree.join(folder, name) for folder in folders for name in names)
+        self._sought |= paths
+        return self._ours(x for x in paths if self.tree.locate(x).kind not in ("missing", "folder"))
 
     def find(self, folders: Sequence[str], *patterns: str) -> list[str]:
-        def search(pattern: str) -> list[str]:
-            found = [match.path for match in glob(self.tree, pattern)]
-            # A `**` that meets a link out of the repository has not found a prompt.
-            ending = pattern.rpartition("*")[2]
-            named = [path for path in found if "**" not in pattern or path.endswith(ending)]
-            return [path for path in named if not self.tree.ignored(path)]
-
-        globs = [f"{escape(folder)}/{pattern}" for folder in folders for pattern in patterns]
-        searches = (self.tree.remember(("find", x), functools.partial(search, x)) for x in globs)
-        return [path for found in searches for path in found]
+        return self._ours(path for x in folders for y in patterns for path in self._glob(x, y))
 
     def below(self, *patterns: str) -> list[str]:
         """What lies in sub-folders, and loads only when the agent works there."""
-        own = set(self.find([self.folder], *patterns))
-        found = self.find([self.folder], *(f"**/{pattern}" for pattern in patterns))
-        return [path for path in found if path not in own and not excluded(path, self._exclude)]
+        own = {path for pattern in patterns for path in self._glob(self.folder, pattern)}
+        found = (path for pattern in patterns for path in self._glob(self.folder, f"**/{pattern}"))
+        # Any link out of the repository matches `**`, so one is not worth a note here.
+        inside = (path for path in found if self.tree.locate(path).kind != "outside")
+        return self._ours(x for x in inside if x not in own and self.wants(x, SOMETIMES))
+
+    def texts(self, paths: Iterable[str]) -> list[tuple[str, str]]:
+        read = ((path, self.into.read(path, wild=self._is_broken_link(path))) for path in paths)
+        return [(path, text) for path, text in read if text is not None]
 
     def prompts(self, paths: Sequence[str]) -> Iterator[Prompt]:
         def read(path: str) -> tuple[Prompt | None, tuple[Finding, ...]]:
@@ -104,66 +99,70 @@ class Start:
             if prompt:
                 yield prompt
 
+    def wants(self, path: str, tier: str) -> bool:
+        """`exclude` cannot hide what every turn pays for."""
+        return tier == ALWAYS or not excluded(path, self._exclude)
+
     def add(self, path: str, tier: str, reason: str, text: str) -> None:
-        if tier == ALWAYS or not excluded(path, self._exclude):
+        if self.wants(path, tier):
             self.into.add_text(path, tier, reason, text)
 
-    def add_listing(self, path: str, listing: Listing | str, what: str, tier: str = ALWAYS) -> None:
+    def add_listing(self, path: str, listing: Listing | str, what: str, tier: str = ALWAYS) -> bool:
+        """Whether it was added. A skill that two paths lead to is listed once."""
         real = self.tree.locate(path).real
-        if real in self._listed:
-            return
+        if real in self._listed or not self.wants(path, tier):
+            return False
         self._listed.add(real)
         text = listing if isinstance(listing, str) else listing.text
         for each in ("listing", ALWAYS) if tier == ALWAYS else (tier,):
             self.into.add_text(path, each, f"{what} listing", text, "listing")
+        return True
 
-    def add_files(
-        self, paths: Sequence[str], tier: str, reason: str, imports: Imports | None = None
-    ) -> None:
-        texts = ((path, self.into.read(path)) for path in paths)
-        self.add_texts([(x, text) for x, text in texts if text is not None], tier, reason, imports)
-
-    def add_texts(
-        self, texts: Sequence[tuple[str, str]], tier: str, reason: str, imports: Imports | None
-    ) -> None:
-        """Breadth first, so that a file that two routes reach has the depth of the shorter."""
-        pending = collections.deque((path, text, reason, 0) for path, text in texts)
-        while pending:
-            path, text, reason, hops = pending.popleft()
-            if self.into.has(path) or (imports and imports.skips(path)):
-                continue
-            text = imports.clean(text) if imports else text
+    def add_files(self, paths: Sequence[str], tier: str, reason: str) -> None:
+        for path, text in self.texts(paths):
             self.add(path, tier, reason, text)
-            if imports is None or not self.into.has(path):
-                continue
-            for target in self._imported(path, text, imports):
-                if hops == imports.hops and not self.into.has(target):
-                    self.into.note(f"{path} imports {target}, past {hops} hops. It does not load.")
-                elif (imported := self.into.read(target, wild=True)) is not None:
-                    pending.append((target, imported, f"imported by {path}", hops + 1))
+
+    def note_twins(self, paths: Sequence[str], remark: str) -> None:
+        """For a host that does not notice when two paths lead to one file."""
+        first: dict[str, str] = {}
+        for path in paths:
+            twin = first.setdefault(self.tree.locate(path).real, path)
+            if twin != path:
+                self.into.note(f"{twin} and {path} are one file. {remark} It counts once.")
 
     def what_is_near(self) -> str:
-        for path in self._missed:
+        if self._ignored:
+            return f"Git ignores {some(list(self._ignored))}."
+        files = [path for path in self._sought if is_document(path)]
+        for path in files:
             folder, name = posixpath.split(path)
-            for other in self.tree.listing(self.tree.locate(folder or ".")):
-                if other == name and self.tree.ignored(path):
-                    return f"Git ignores {path}."
+            place = self.tree.locate(folder or ".")
+            self.tree.touched.add(f"{place.real}/")
+            for other in self.tree.listing(place):
                 if other != name and other.lower() == name.lower():
                     return f"{posixpath.join(folder, other)} exists in another letter case."
-        files = [path for path in self._missed if is_document(path)]
-        return f"It looks for {some(files, 5)}, and for rules and skills."
+        return f"It looks for {some(files, 5)}, and in its own folders."
 
-    def _imported(self, path: str, text: str, imports: Imports) -> Iterator[str]:
-        folder = posixpath.dirname(path)
-        for written in dict.fromkeys(imports.scan(text)):
-            bare = written if imports.exact else written.partition("#")[0].rstrip(".,;:!?)]*_")
-            targets = [self.tree.join(folder, each) for each in dict.fromkeys([written, bare])]
-            kinds = {self.tree.locate(target).kind: target for target in reversed(targets)}
-            if written.startswith("~") or "outside" in kinds:
-                self.into.note(f"{path} imports {written}, outside the repository. It is not read.")
-            elif "file" in kinds and self.tree.ignored(kinds["file"]):
-                self.into.note(f"{path} imports {written}, which git ignores. It is not counted.")
-            elif "file" in kinds:
-                yield kinds["file"]
-            elif is_document(written.rstrip(".,;:!?)")):
-                self.into.note(f"{path} imports {written}, which does not exist.")
+    def _glob(self, folder: str, pattern: str) -> list[str]:
+        return [match.path for match in glob(self.tree, f"{escape(folder)}/{pattern}")]
+
+    def _ours(self, paths: Iterable[str]) -> list[str]:
+        """What a clone has: neither ignored, nor behind a link to somebody's own folder."""
+        kept = []
+        for path in paths:
+            if self.tree.ignored(path):
+                self._ignored[path] = None
+            elif self.tree.locate(path).kind == "outside":
+                link = self._way_out(path)
+                self.into.note(f"{link} leads outside the repository. It is not read.")
+            else:
+                kept.append(path)
+        return kept
+
+    def _way_out(self, path: str) -> str:
+        steps = (self.tree.rooted(path) or "").split("/")
+        above = (self.tree.shown("/".join(steps[:count])) for count in range(1, len(steps)))
+        return next((x for x in above if self.tree.locate(x).kind == "outside"), path)
+
+    def _is_broken_link(self, path: str) -> bool:
+        return self.tree.locate(path).kind == "missing"

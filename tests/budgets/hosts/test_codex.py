@@ -1,0 +1,142 @@
+import pytest
+
+from tests.budgets.hosts.cases import Case, Link, check, report_fixture, skill
+from tests.support import prompt
+
+CONFIG = ".codex/config.toml"
+RAW = prompt(body="<!-- stays -->\n@more.md\n")
+HIDING = "policy:\n  allow_implicit_invocation: false\n"
+
+
+def skills(texts):
+    return {f".agents/skills/{name}/SKILL.md": text for name, text in texts.items()}
+
+
+def listing_of(chars, **said):
+    texts = {f"s{number}": "d" * 996 for number in range(8)} | {"s0": "d" * (chars - 7004)}
+    files = skills({name: skill(name, text) for name, text in texts.items()})
+    return Case(files, listed=skills({x: f"{x}: {text}" for x, text in texts.items()}), **said)
+
+
+CASES = {
+    "nothing-is-processed-and-nothing-below-loads": Case(
+        {"AGENTS.md": RAW, "more.md": "x", "CLAUDE.md": "x", "sub/AGENTS.md": "x"},
+        always={"AGENTS.md": RAW},
+    ),
+    "the-override-wins": Case(
+        {"AGENTS.override.md": "a", "AGENTS.md": "b"}, always="AGENTS.override.md"
+    ),
+    "a-blank-override-hides": Case(
+        {"AGENTS.override.md": " \n", "AGENTS.md": "b"}, notes=("loads nothing",)
+    ),
+    "fallback-names": Case(
+        {
+            CONFIG: 'project_doc_fallback_filenames = ["", "NONE.md", "CLAUDE.md", "TEAM.md"]',
+            "CLAUDE.md": "a",
+            "TEAM.md": "b",
+        },
+        always="CLAUDE.md",
+    ),
+    "at-the-cap": Case({"AGENTS.md": "é" * 16_384}, always="AGENTS.md"),
+    "over-the-cap": Case(
+        {"AGENTS.md": "é" * 16_384 + "x"},
+        always={"AGENTS.md": "x" * 32_769},
+        warnings=("these have 32,769. What would be lost: the last 1 byte of AGENTS.md.",),
+    ),
+    "a-higher-cap": Case(
+        {CONFIG: "project_doc_max_bytes = 40_000", "AGENTS.md": "x" * 40_000}, always="AGENTS.md"
+    ),
+    "a-cap-of-zero": Case(
+        {CONFIG: "project_doc_max_bytes = 0", "AGENTS.md": "x"},
+        notes=("turns the instruction files off", "loads nothing"),
+    ),
+    "a-config-that-does-not-parse": Case(
+        {CONFIG: "= 1", "AGENTS.md": "x"},
+        always="AGENTS.md",
+        failures=(".codex/config.toml cannot be parsed",),
+    ),
+    "where-skills-are": Case(
+        {
+            **skills({"1/2/3/4/5/six": prompt(), "1/2/3/4/5/6/seven": prompt(), ".dot": prompt()}),
+            ".codex/skills/b/SKILL.md": prompt(),
+            ".claude/skills/c/SKILL.md": prompt(),
+            ".agents/skills/lower/skill.md": prompt(),
+            "real/SKILL.md": skill("folder"),
+            "file.md": skill("file"),
+            ".agents/skills/folder": Link("../../real"),
+            ".agents/skills/file/SKILL.md": Link("../../../file.md"),
+        },
+        listed={
+            **skills({"1/2/3/4/5/six": "six: Does a job.", "folder": "folder: Does a job."}),
+            ".codex/skills/b/SKILL.md": "b: Does a job.",
+        },
+    ),
+    "skill-fields": Case(
+        {
+            **skills(
+                {
+                    "a": skill("a", "|\n  One   two\n  three", when_to_use="Unread."),
+                    "b": skill("n" * 64, "Use when: it breaks", disable__model__invocation="true"),
+                    "long": skill("n" * 65),
+                    "mute": skill("mute", None),
+                    "broken": skill("broken", '"open'),
+                    "hidden": skill("hidden"),
+                }
+            ),
+            ".agents/skills/hidden/agents/openai.yaml": HIDING,
+            ".agents/skills/a/agents/openai.yaml": HIDING.replace("false", "true"),
+        },
+        listed=skills({"a": "a: One two three", "b": "n" * 64 + ": Use when: it breaks"}),
+        notes=(
+            "b/SKILL.md has frontmatter that is not strict YAML",
+            *(f"{name}/SKILL.md is skipped" for name in ("long", "mute", "broken")),
+        ),
+        warnings=("broken/SKILL.md has frontmatter that is not YAML",),
+    ),
+    "a-policy-nested-too-deep": Case(
+        skills({"a": skill("a"), "b": skill("b")})
+        | {".agents/skills/a/agents/openai.yaml": "a: " + "[" * 40 + "]" * 40},
+        listed=skills({"a": "a: Does a job.", "b": "b: Does a job."}),
+        failures=("agents/openai.yaml has",),
+    ),
+    "description-cap": Case(
+        skills({"a": skill("a", "é" * 1024), "b": skill("b", "é" * 1025)}),
+        listed=skills({"a": "a: " + "é" * 1024, "b": "b: " + "é" * 1025}),
+        warnings=("1,025 characters, and Codex cuts it at 1,024. The last 4 characters",),
+    ),
+    "at-the-fallback": listing_of(8000),
+    "over-the-fallback": listing_of(8001, notes=("8,001 characters. Codex allows 2%",)),
+}
+
+report = report_fixture("codex", CASES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_what_loads(report, name):
+    check(report, "codex", name, CASES[name])
+
+
+def test_the_cap_is_on_the_whole_chain(project):
+    project.write({f"{folder}/AGENTS.md": "x" * 20_000 for folder in (".", "a", "a/b", "roomy")})
+    project.link("twin/AGENTS.md", "../AGENTS.md").write(
+        {
+            CONFIG: "project_root_markers = []",  # Codex reads this from the user's config alone.
+            f"roomy/{CONFIG}": "project_doc_max_bytes = 40_000",
+        }
+    )
+    project.config('[hosts.codex]\ndirs = ["a", "a/b", "roomy", "twin"]\nmax_bytes = 60_000')
+    run = project.gate()
+    assert (run.code, run.changed) == (0, set())
+    assert run.statuses == {
+        "hosts.codex": "passed",
+        "hosts.codex/a": "warned",
+        "hosts.codex/a/b": "warned",
+        "hosts.codex/roomy": "passed",
+        "hosts.codex/twin": "warned",
+    }
+    assert run.figure("hosts.codex/a/b") == 60_000
+    assert "lost: the last 7,232 bytes of a/AGENTS.md. Trim" in run.messages("hosts.codex/a")
+    assert "of a/AGENTS.md, and all of a/b/AGENTS.md." in run.messages("hosts.codex/a/b")
+    assert "7,232" in run.stdout
+    assert run.figure("hosts.codex/twin") == 20_000
+    assert "are one file. Codex loads it twice." in run.messages("hosts.codex/twin", "note")

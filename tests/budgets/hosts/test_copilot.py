@@ -1,0 +1,74 @@
+import pytest
+
+from tests.budgets.hosts.cases import Case, chain_of_imports, check, report_fixture, skill
+from tests.support import prompt
+
+OWN = ".github/copilot-instructions.md"
+FILES = [OWN, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"]
+rule = ".github/instructions/{}.instructions.md".format
+SKILLS = [f"{root}/skills/a/SKILL.md" for root in (".github", ".claude", ".agents")]
+
+CASES = {
+    "all-files-add-up": Case(
+        {path: path for path in [*FILES, "a/AGENTS.md", "a/GEMINI.md", "a/CLAUDE.local.md"]},
+        always=" ".join(FILES),
+        later="a/AGENTS.md a/GEMINI.md",
+    ),
+    "a-copy-is-dropped": Case(dict.fromkeys(FILES, "Same."), always=OWN),
+    "where-imports-work": Case(
+        {
+            OWN: "@../a.md",
+            "a.md": "@.github/copilot-instructions.md",
+            "GEMINI.md": "@no.md",
+            rule("all"): prompt(applyTo='"**"', body="@../../no.md"),
+            "no.md": "x",
+        },
+        always=f"{OWN} a.md GEMINI.md {rule('all')}",
+    ),
+    "imports-have-no-known-depth": Case(
+        chain_of_imports("AGENTS.md", 7), always="AGENTS.md 1.md 2.md 3.md 4.md 5.md 6.md 7.md"
+    ),
+    "rules": Case(
+        {
+            rule("deep/a"): prompt(applyTo='"docs/*, **/*"'),
+            rule("b"): prompt(applyTo='"*"'),
+            rule("ts"): prompt("For TypeScript.", applyTo='"**/*.ts,**/*.tsx"'),
+            rule("bare"): "x",
+            ".github/instructions/other.md": "x",
+            ".claude/rules/all.md": "x",
+            ".claude/rules/py.md": prompt(None, paths='["*.py"]'),
+        },
+        always=f"{rule('deep/a')} {rule('b')} .claude/rules/all.md",
+        listed={
+            rule("ts"): f"**/*.ts,**/*.tsx rules/{rule('ts')} For TypeScript.",
+            rule("bare"): f"rules/{rule('bare')}",
+            ".claude/rules/py.md": "*.py rules/.claude/rules/py.md",
+        },
+        later=f"{rule('ts')} {rule('bare')} .claude/rules/py.md",
+    ),
+    "skills": Case(
+        {
+            **dict.fromkeys(SKILLS, prompt()),
+            ".github/skills/b/SKILL.md": skill("b" * 64, "é" * 1024),
+            ".github/skills/c/SKILL.md": skill("c", "é" * 1025),
+            ".github/skills/long/SKILL.md": skill("n" * 65),
+            ".github/skills/odd/SKILL.md": skill("Odd Name"),
+            ".github/skills/hidden/SKILL.md": skill("hidden", disable__model__invocation="true"),
+            ".github/agents/unconfirmed.agent.md": skill("agent"),
+        },
+        listed={
+            **dict.fromkeys(SKILLS, "a: Does a job."),
+            ".github/skills/b/SKILL.md": "b" * 64 + ": " + "é" * 1024,
+            ".github/skills/c/SKILL.md": "c: " + "é" * 1025,
+        },
+        notes=("long/SKILL.md is skipped", "odd/SKILL.md is skipped"),
+        warnings=("c/SKILL.md has a description of 1,025 characters",),
+    ),
+}
+
+report = report_fixture("copilot", CASES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_what_loads(report, name):
+    check(report, "copilot", name, CASES[name])

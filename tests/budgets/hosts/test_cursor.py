@@ -1,0 +1,56 @@
+import pytest
+
+from tests.budgets.hosts.cases import Case, Link, check, report_fixture, skill
+from tests.support import prompt
+
+ALWAYS = prompt(alwaysApply="true", globs="src/*.ts", body="@more.md\n")
+SKILLS = [f"{root}/skills/deep/a/SKILL.md" for root in (".cursor", ".agents", ".claude", ".codex")]
+
+CASES = {
+    "instruction-files": Case(
+        dict.fromkeys(
+            ["AGENTS.md", "CLAUDE.md", ".cursorrules", "a/AGENTS.md", "a/CLAUDE.md"], "x"
+        ),
+        always="AGENTS.md CLAUDE.md .cursorrules",
+        later="a/AGENTS.md",
+    ),
+    "a-link-counts-once": Case(
+        {"AGENTS.md": Link("CLAUDE.md"), "CLAUDE.md": "x"},
+        always="AGENTS.md",
+        notes=("AGENTS.md and CLAUDE.md are one file. Cursor may load it twice.",),
+    ),
+    "rules": Case(
+        {
+            ".cursor/rules/a.mdc": ALWAYS,
+            ".cursor/rules/deep/a.mdc": ALWAYS,
+            ".cursor/rules/globs.mdc": prompt(globs="**/*.ts", alwaysApply="false"),
+            ".cursor/rules/asked.mdc": prompt("For SQL.", globs="", alwaysApply="false"),
+            ".cursor/rules/manual.mdc": "x",
+            ".cursor/rules/plain.md": ALWAYS,
+            ".cursor/rules/more.md": "x",
+            "a/.cursor/rules/b.mdc": ALWAYS,
+        },
+        always={".cursor/rules/a.mdc": ALWAYS, ".cursor/rules/deep/a.mdc": ALWAYS},
+        listed={".cursor/rules/asked.mdc": "asked: For SQL."},
+        later=".cursor/rules/globs.mdc .cursor/rules/asked.mdc .cursor/rules/manual.mdc "
+        "a/.cursor/rules/b.mdc",
+        notes=("not strict YAML at globs", "plain.md is not loaded", "more.md is not loaded"),
+    ),
+    "skills": Case(
+        {
+            **dict.fromkeys(SKILLS, prompt()),
+            ".cursor/skills/scoped/SKILL.md": skill("scoped", paths="src/**"),
+            ".cursor/skills/hidden/SKILL.md": skill("hidden", disable__model__invocation="true"),
+            ".cursor/agents/unconfirmed.md": skill("agent"),
+        },
+        listed=dict.fromkeys(SKILLS, "a: Does a job."),
+        later=".cursor/skills/scoped/SKILL.md",
+    ),
+}
+
+report = report_fixture("cursor", CASES)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_what_loads(report, name):
+    check(report, "cursor", name, CASES[name])
