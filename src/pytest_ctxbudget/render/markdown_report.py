@@ -116,12 +116,15 @@ def _table(report: Report, room: int) -> str:
 
 def _row(budget: BudgetResult, report: Report) -> list[str]:
     counting, change = report.counting, budget.delta("selected")
-    new = budget.base is not None and not any(size.files for size in budget.base.values())
+    before, multiple = budget.base, budget.median_multiple
+    new = bool(budget.parts) and before is not None and not any(x.files for x in before.values())
 
     def tokens(tier: str, implied_delta: int | None) -> str:
         """A tier shows its own delta where the Change column does not tell it."""
         size, delta = budget.tiers[tier], budget.delta(tier)
-        figure = counting.figure(size.tokens) if size.files else "-"
+        if not size.files and (not delta or budget.status == "removed"):
+            return "-"
+        figure = counting.figure(size.tokens)
         told = new or delta in (None, implied_delta)
         return figure if told else f"{figure} ({cells.change(delta, counting)})"
 
@@ -134,7 +137,7 @@ def _row(budget: BudgetResult, report: Report) -> list[str]:
         tokens("listing", 0),
         tokens("selected", change),
         tokens("full", change),
-        "-" if budget.median_multiple is None else f"{budget.median_multiple:,.1f}x",
+        "-" if multiple is None else f"{multiple:,.{2 if multiple < 0.1 else 1}f}x",
         *([cells.change(change, counting)] if report.base else []),
         cells.percent(budget.headroom),
     ]

@@ -12,17 +12,12 @@ class Problem(NamedTuple):
     report: Report
     result: BudgetResult | CheckResult
     finding: Finding
+    strict: bool
+    """Whether it is a warning that failed its item."""
 
     @property
     def inherited(self) -> bool:
         return self.finding.cause == "inherited"
-
-    @property
-    def strict(self) -> bool:
-        """Whether it is a warning that failed its item."""
-        warns = self.finding.level == "warn" and not self.inherited
-        fails = (found.level == "fail" for found in self.result.findings)
-        return warns and self.result.status == "failed" and not any(fails)
 
     @property
     def fails(self) -> bool:
@@ -64,10 +59,9 @@ def problems(report: Report) -> list[Problem]:
         untouched = isinstance(result, BudgetResult) and not result.changed
         return result.kind != "changes", problem.inherited, untouched
 
-    found = (
-        Problem(report, result, finding)
-        for result in report.results
-        for finding in result.findings
-        if finding.level != "note"
-    )
+    found: list[Problem] = []
+    for result in report.results:
+        raised = [x for x in result.findings if x.level != "note"]
+        strict = result.status == "failed" and all(x.level == "warn" for x in raised)
+        found += [Problem(report, result, x, strict and x.cause != "inherited") for x in raised]
     return sorted(found, key=rank)

@@ -1,0 +1,257 @@
+"""The steps of action.yml, run as GitHub's runner would run them."""
+
+import json
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.fake_github import REFUSED, TOKEN, fake_github
+from tests.reviewing import code_blocks, copy_of_the_package, table_rows
+from tests.support import ROOT, Project, T
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_bytes())
+CONFIG = '[files."*.md"]\nmax_bytes = 3_000\n'
+PULL_REQUEST = {"pull_request": {"number": 7}}
+
+
+class Job:
+    """A checkout of depth 1, and the little of a runner that the Action needs."""
+
+    def __init__(self, origin, github, ref):
+        self.folder = Path(tempfile.mkdtemp(dir=origin.root.parent))
+        self.checkout = Project(self.folder / "checkout", origin.env)
+        self.checkout.git("init", "-q")
+        self.checkout.git("remote", "add", "origin", origin.root.as_uri())
+        self.checkout.git("fetch", "-q", "--depth=1", "origin", ref)
+        self.checkout.git("checkout", "-q", "--detach", "FETCH_HEAD")
+        self.env = {key: value for key, value in github.env.items() if key != "GITHUB_TOKEN"}
+        self.env["RUNNER_TEMP"] = str(self.folder)
+
+    def run(self, event=PULL_REQUEST, *, install=False, **inputs):
+        (self.folder / "event.json").write_text(json.dumps(event))
+        self.env["GITHUB_EVENT_PATH"] = str(self.folder / "event.json")
+        self.env["GITHUB_BASE_REF"] = "main" if "pull_request" in event else ""
+        self.context = {"github.token": TOKEN, "steps.python.outputs.python-path": sys.executable}
+        for name, declared in ACTION["inputs"].items():
+            given = inputs.pop(name.replace("-", "_"), None)
+            self.context[f"inputs.{name}"] = given or self._expanded(declared["default"])
+        assert not inputs
+        self.code, self.log, self.summary = 0, "", ""
+        for step in ACTION["runs"]["steps"]:
+            if step["id"] == "install" and not install:
+                self.context["steps.install.outputs.python"] = sys.executable
+            elif "run" in step and self._wanted(step):
+                self._run_step(step)
+        assert TOKEN not in self.log
+        return self
+
+    @property
+    def annotations(self):
+        return [line for line in self.log.splitlines() if line.startswith("::")]
+
+    def _expanded(self, text):
+        return re.sub(r"\$\{\{ (\S+) \}\}", lambda found: self.context.get(found[1], ""), text)
+
+    def _wanted(self, step):
+        if "if" not in step:
+            return self.code == 0
+        needed = re.fullmatch(r"\$\{\{ !cancelled\(\) && (\S+) != '' \}\}", step["if"])
+        return needed[1] in self.context
+
+    def _run_step(self, step):
+        files = {name: self.folder / name for name in ("GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY")}
+        for path in files.values():
+            path.write_text("")
+        env = {key: self._expanded(value) for key, value in step["env"].items()}
+        run = self.checkout.run(
+            *("bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]),
+            cwd=self._expanded(step.get("working-directory", ".")),
+            env=self.env | env | {name: str(path) for name, path in files.items()},
+            timeout=600,
+        )
+        assert run.changed == set()
+        self.code = self.code or run.code
+        self.log += run.output
+        self.summary += files["GITHUB_STEP_SUMMARY"].read_text(encoding="utf-8")
+        for line in files["GITHUB_OUTPUT"].read_text().splitlines():
+            key, _, value = line.partition("=")
+            self.context[f"steps.{step['id']}.outputs.{key}"] = value
+
+
+@pytest.fixture
+def github():
+    with fake_github() as server:
+        yield server
+
+
+@pytest.fixture
+def origin(project):
+    """Main is already over a ceiling, in a file that no change touches."""
+    project.write({"CLAUDE.md": T, "old.md": T * 2}).config(CONFIG).commit()
+    return project
+
+
+def pull_request(origin, github, files, later_commits=0):
+    """A job on the merge commit that GitHub makes, which no branch reaches."""
+    origin.git("switch", "-qC", "change", "main")
+    origin.write(files).commit("Change\n\nOptimized-By: ana")
+    for _ in range(later_commits):
+        origin.git("commit", "-q", "--allow-empty", "-m", "More")
+    origin.git("switch", "-q", "main")
+    origin.commit("Main moves on")
+    origin.git("switch", "-q", "--detach")
+    origin.git("merge", "-q", "--no-ff", "--no-edit", "change")
+    origin.git("update-ref", "refs/pull/7/merge", "HEAD")
+    origin.git("switch", "-q", "main")
+    origin.git("branch", "-qD", "change")
+    return Job(origin, github, "refs/pull/7/merge")
+
+
+def test_the_action_and_the_recipes_fit_their_schemas(project):
+    job, *workflows, gitlab = code_blocks("pull-requests.md", "yaml")
+    assert len(job.splitlines()) == 5
+    workflows.append(json.dumps({"on": "pull_request", "jobs": {"a": yaml.safe_load(job)}}))
+    project.write({f"{n}.yml": text for n, text in enumerate(workflows)} | {"gitlab.yml": gitlab})
+    schemas = {
+        "github-actions": [ROOT / "action.yml"],
+        "github-workflows": ["0.yml", "1.yml", "2.yml"],
+        "gitlab-ci": ["gitlab.yml"],
+    }
+    for schema, files in schemas.items():
+        run = project.run("check-jsonschema", "--builtin-schema", f"vendor.{schema}", *files)
+        assert run.code == 0, run.output
+
+
+def test_inputs_are_documented_never_code_and_the_job_keeps_its_python():
+    steps = {step["id"]: step for step in ACTION["runs"]["steps"]}
+    manual = (ROOT / "docs/pull-requests.md").read_text(encoding="utf-8")
+
+    assert [name for name in ACTION["inputs"] if f"\n| `{name}` |" not in manual] == []
+    assert not re.search(r"\$\{\{|GITHUB_(PATH|ENV)", str([x.get("run") for x in steps.values()]))
+    assert steps["python"]["with"]["update-environment"] is False
+    assert [name for name, step in steps.items() if "inputs.token" in str(step)] == ["publish"]
+
+
+def test_a_failing_change_is_annotated_and_commented_on_and_its_fix_edits_that(origin, github):
+    own_pytest = {
+        "pytest.ini": "[pytest]\naddopts = --cov --strict-config\nrequired_plugins = pytest-cov\n"
+        "strict = true\nasyncio_mode = auto\nfilterwarnings =\n error\n ignore::app.Warning\n",
+        "conftest.py": "import the_projects_own_dependency\n",
+        "yaml.py": "raise SystemExit('the checkout was imported')\n",
+    }
+    origin.write(own_pytest).commit()
+    files = {"a, 100%.md": T * 2, "ceilings.toml": CONFIG.replace("3_000", "3_001")}
+    job = pull_request(origin, github, files)
+    job.env["PYTEST_ADDOPTS"] = "--cov"
+    job.run()
+
+    assert job.code == 1, job.log
+    assert [line.partition(" is over")[0].partition("%0A")[0] for line in job.annotations] == [
+        "::error file=a%2C 100%25.md,line=1,title=files.a%2C 100%25.md::files.a, 100%25.md",
+        "::error file=old.md,line=1,title=files.old.md::files.old.md",
+        "::warning file=ceilings.toml,line=2,title=changes::raised ceiling: files.CLAUDE.md, "
+        "files.a, 100%25.md, files.old.md: max_bytes went from 3,000 to 3,001 (ceilings.toml:2)",
+    ]
+    assert job.summary.startswith("### Context budgets: 2 failed, 1 warned")
+    assert github.comments[0]["body"].endswith(job.summary)
+    assert json.loads(Path(job._expanded(ACTION["outputs"]["report"]["value"])).read_bytes())
+
+    job = pull_request(origin, github, {"new.md": T}).run()
+
+    assert (job.code, job.annotations) == (0, []), job.log
+    (comment,) = github.comments
+    assert list(table_rows(comment["body"])) == ["files.new.md"]
+
+
+@pytest.mark.parametrize(("text", "verdict"), [(T, 0), (T * 2, 1)], ids=["passes", "fails"])
+def test_a_fork_keeps_the_verdict_and_gets_one_summary(text, verdict, origin, github):
+    github.scripted["POST"] = [REFUSED]
+    job = pull_request(origin, github, {"new.md": text}).run()
+
+    assert (job.code, github.comments) == (verdict, [])
+    assert "The token cannot write to acme/agents#7" in job.log
+    assert job.summary.count("### Context budgets") == 1
+
+
+def test_a_long_branch_is_fetched_whole_and_a_bad_token_is_only_a_warning(origin, github):
+    origin.config('[changes]\nwaiver_trailer = "Optimized-By"\n' + CONFIG + "max_growth_bytes = 9")
+    origin.commit()
+    job = pull_request(origin, github, {"new.md": T}, later_commits=55).run(token="expired")
+
+    assert job.code == 0, job.log
+    assert "**Waiver:** `Optimized-By: ana`" in job.summary
+    (warning,) = job.annotations
+    assert warning.startswith("::warning title=ctxbudget could not comment::GitHub answered")
+
+
+def test_a_push_checks_everything_and_a_merge_group_its_change(origin, github):
+    before = origin.git("rev-parse", "HEAD")
+    origin.write({"new.md": T}).commit()
+
+    pushed = Job(origin, github, "main").run({"ref": "refs/heads/main"})
+    queued = Job(origin, github, "main").run({"merge_group": {"base_sha": before}})
+
+    assert (pushed.code, len(table_rows(pushed.summary))) == (1, 3)
+    assert (queued.code, list(table_rows(queued.summary))) == (0, ["files.new.md"])
+    assert github.requests == []
+
+
+def test_inputs_choose_the_folder_the_config_the_base_and_the_rules(origin, github):
+    config = '[files."*.md"]\nwarn_bytes = 100\n[docs."costs/table.md"]\n'
+    origin.write({"app/my rules.toml": config, "app/AGENTS.md": T}).commit()
+    origin.git("branch", "release/$(1)")
+    job = pull_request(origin, github, {"other.txt": "x"})
+    job.checkout.commit("A commit of the job's own")
+    job.run(
+        working_directory="app",
+        config="my rules.toml",
+        base="release/$(1)",
+        changed="false",
+        strict="true",
+        comment="false",
+    )
+
+    assert (job.code, github.requests) == (1, [])
+    files = sorted(line.partition(",")[0] for line in job.annotations)
+    assert files == ["::error file=app/AGENTS.md", "::error file=app/costs/table.md"], job.log
+    assert job.summary.startswith("### Context budgets in `app/my rules.toml`: 2 failed")
+    assert "since `origin/release/$(1)`" in job.summary
+
+
+def test_a_full_checkout_needs_no_fetch_and_stays_full(origin, github):
+    job = pull_request(origin, github, {"new.md": T})
+    job.checkout.git("fetch", "-q", "--unshallow", "origin", "refs/pull/7/merge", "main")
+    job.checkout.git("remote", "set-url", "origin", origin.root / "absent")
+
+    assert job.run().code == 0, job.log
+    assert job.checkout.git("rev-parse", "--is-shallow-repository") == "false"
+
+
+def test_a_gate_that_cannot_run_fails_and_says_why(origin, github):
+    job = pull_request(origin, github, {"new.md": T})
+    origin.git("branch", "unrelated", origin.git("commit-tree", "-m", "Root", "HEAD^{tree}"))
+    cases = {
+        "The base absent could not be fetched": {"base": "absent"},
+        'The input strict is "yes"': {"strict": "yes"},
+        "shares no history with origin/unrelated": {"base": "unrelated"},
+    }
+    for reason, inputs in cases.items():
+        job.run(**inputs)
+        assert (job.code, github.requests) == (4, [])
+        assert reason in job.log
+        assert job.summary.startswith("### Context budgets: not measured")
+
+
+@pytest.mark.installs
+def test_the_install_step_builds_an_environment_of_its_own(origin, github, tmp_path):
+    job = pull_request(origin, github, {"new.md": T * 2})
+    job.env["GITHUB_ACTION_PATH"] = str(copy_of_the_package(tmp_path / "the action"))
+    job.run(install=True, extras="claude")
+
+    assert job.code == 1, job.log
+    assert job.context["steps.install.outputs.python"].startswith(job.env["RUNNER_TEMP"])
+    assert "**Failed:** `files.new.md is over" in github.comments[0]["body"]

@@ -1,0 +1,68 @@
+"""What the tests of the Markdown report, the comment, the Action and the hook share."""
+
+import re
+import shutil
+
+from markdown_it import MarkdownIt
+
+from tests.support import ROOT
+
+
+def parsed(markdown):
+    return MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
+
+
+def table_rows(markdown):
+    """The cells of each row as a reader sees them, by the first word of the row."""
+    rows = []
+    for token in parsed(markdown):
+        if token.type == "tr_open":
+            rows.append([])
+        elif token.type == "inline" and token.level == 4:
+            rows[-1].append("".join(child.content for child in token.children))
+    return {row[0].split(" ")[0]: row for row in rows[1:]}
+
+
+def code_blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"^```{language}\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
+
+
+def copy_of_the_package(folder):
+    """What GitHub and pre-commit download."""
+    shutil.copytree(ROOT / "src", folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".pre-commit-hooks.yaml"):
+        shutil.copy(ROOT / name, folder)
+    return folder
+
+
+def minimal_budget(name="ai-engineer", tokens=4365, **changes):
+    size = {"files": 2, "bytes": 18334, "chars": 18000, "lines": 252, "tokens": tokens}
+    limit = {"tier": "selected", "level": "max", "growth": False, "unit": "bytes", "value": 26000}
+    part = {"path": "a.md", "tier": "selected", "reason": "loads", "bytes": 12446, "tokens": 2900}
+    return {
+        "kind": "roles",
+        "name": name,
+        "status": "passed",
+        "median_multiple": 0.6,
+        "tiers": {"selected": size},
+        "base": None,
+        "limits": [limit],
+        "parts": [part],
+        "findings": [],
+    } | changes
+
+
+def minimal_report(**changes):
+    """A JSON report with none of the optional keys."""
+    return {
+        "schema": 1,
+        "revision": "7791a68",
+        "base_revision": None,
+        "waiver": None,
+        "digest": "sha256:0",
+        "tokenizer": {"name": "o200k_base", "accuracy": "exact", "library": "toktok-rs 0.3.0"},
+        "metrics": {"context_reduction_ratio": {"value": 0.41, "n": 7, "not": "what a run used"}},
+        "budgets": [minimal_budget()],
+        "checks": [{"kind": "order", "name": "light", "status": "passed", "findings": []}],
+    } | changes
