@@ -137,7 +137,6 @@ class Start:
         for path in files:
             folder, name = posixpath.split(path)
             place = self.tree.locate(folder or ".")
-            self.tree.touched.add(f"{place.real}/")
             for other in self.tree.listing(place):
                 if other != name and other.lower() == name.lower():
                     return f"{posixpath.join(folder, other)} exists in another letter case."
