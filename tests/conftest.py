@@ -35,6 +35,12 @@ def environment(tmp_path_factory):
     }
 
 
+@pytest.fixture(autouse=True)
+def _own_cache(environment, monkeypatch):
+    """Code that runs in this process must not write to the developer's cache either."""
+    monkeypatch.setenv("CTXBUDGET_CACHE_DIR", environment["CTXBUDGET_CACHE_DIR"])
+
+
 @pytest.fixture
 def project(tmp_path, environment):
     return Project(tmp_path / "project", dict(environment))

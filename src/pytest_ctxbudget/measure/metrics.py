@@ -99,13 +99,13 @@ def always_on_tokens(measured: Iterable[Measured]) -> int:
     tokens: dict[tuple[str, str], int] = {}
     for each in measured:
         for part, size in zip(each.budget.parts, each.sizes, strict=True):
-            if _is_always_on(each.budget.kind, each.budget.name, part):
+            if is_always_on(each.budget.kind, each.budget.name, part):
                 key = (part.real, part.piece)
                 tokens[key] = max(size.tokens, tokens.get(key, 0))
     return sum(tokens.values())
 
 
-def _is_always_on(kind: str, name: str, part: Part) -> bool:
+def is_always_on(kind: str, name: str, part: Part) -> bool:
     if kind == "hosts":
         return part.tier == "selected" and "/" not in name
     if kind in ("files", "groups"):

@@ -90,7 +90,8 @@ class BudgetItem(pytest.Item):
             pytest.fail(failure(self.result, self.evaluation.report), pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, max(self.result.line - 1, 0), id_of(self.result)
+        # Not the id: pytest's -v would turn the dots of a name that ends the id into `::`.
+        return self.path, max(self.result.line - 1, 0), printable(self.result.label)
 
 
 def _properties(result: BudgetResult, tokenizer: str) -> list[tuple[str, object]]:

@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Literal
 
 from pytest_ctxbudget.model.encoding import MAX_BYTES, decode
@@ -16,7 +16,16 @@ def name_of(raw: str | bytes) -> str:
     data = os.fsencode(raw)
     if data.isascii():
         return data.decode()
-    return unicodedata.normalize("NFC", data.decode("utf-8", "replace"))
+    return unicodedata.normalize("NFC", data.decode("utf-8", "backslashreplace"))
+
+
+def by_name(entries: Iterable[tuple[bytes, "Node"]]) -> dict[str, "Node"]:
+    """A folder's listing. Of names that differ only in composition, none hides another."""
+    listing: dict[str, Node] = {}
+    for raw, node in sorted(entries, key=lambda entry: entry[0], reverse=True):
+        name = name_of(raw)
+        listing[raw.decode("ascii", "backslashreplace") if name in listing else name] = node
+    return listing
 
 
 class Node:
@@ -70,9 +79,7 @@ class DiskNode(Node):
     def _list(self) -> Mapping[str, Node]:
         try:
             with os.scandir(self.disk) as entries:
-                return {
-                    name_of(entry.name): DiskNode(_kind(entry), entry.path) for entry in entries
-                }
+                return by_name((os.fsencode(x.name), DiskNode(_kind(x), x.path)) for x in entries)
         except OSError as error:
             raise _cannot_read(error) from None
 

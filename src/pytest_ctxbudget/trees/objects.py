@@ -9,7 +9,7 @@ from typing import IO
 from pytest_ctxbudget.model.encoding import MAX_BYTES
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.trees.git import Git, git_environment
-from pytest_ctxbudget.trees.nodes import Node, NodeKind, VirtualFolder, name_of
+from pytest_ctxbudget.trees.nodes import Node, NodeKind, VirtualFolder, by_name
 
 _KINDS: dict[bytes, NodeKind] = {b"40000": "folder", b"120000": "link"}
 _SUBMODULE = b"160000"
@@ -104,7 +104,7 @@ class _GitNode(Node):
 
     def _list(self) -> Mapping[str, Node]:
         entries = self._objects.entries(self._oid)
-        return {name_of(name): self._objects.node(mode, oid) for mode, name, oid in entries}
+        return by_name((name, self._objects.node(mode, oid)) for mode, name, oid in entries)
 
 
 @contextlib.contextmanager

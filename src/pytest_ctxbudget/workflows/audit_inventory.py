@@ -1,5 +1,6 @@
 """All that one tree holds for agents, declared or discovered, with each file in one class."""
 
+import contextlib
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -9,11 +10,12 @@ from pytest_ctxbudget.budgets import discovery
 from pytest_ctxbudget.budgets.collector import Collector
 from pytest_ctxbudget.budgets.extensions import Extensions
 from pytest_ctxbudget.budgets.resolve import resolve
-from pytest_ctxbudget.measure.metrics import _is_always_on as is_always_on
+from pytest_ctxbudget.measure.metrics import is_always_on
 from pytest_ctxbudget.model import audit
 from pytest_ctxbudget.model.audit import Unmeasured
 from pytest_ctxbudget.model.budgets import Budget, Finding, Part
 from pytest_ctxbudget.model.config import Config, Table, is_pattern
+from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.model.words import amount, some
 from pytest_ctxbudget.trees.patterns import matches
 from pytest_ctxbudget.trees.tree import Tree
@@ -21,6 +23,7 @@ from pytest_ctxbudget.trees.tree import Tree
 OWN_CLASSES = {"roles": audit.AGENTS, "skills": audit.SKILLS, "commands": audit.COMMANDS}
 _LISTED = {"subagent": audit.AGENTS, "command": audit.COMMANDS, "rule": audit.RULES}
 _HOOKS = "hooks"
+_LONGEST_PATH = 1024
 
 
 class Item(NamedTuple):
@@ -78,10 +81,7 @@ def take_inventory(config: Config, tree: Tree, sources: Tree) -> Inventory:
             f"To count its tools, declare {Table('mcp', name).title} in {config.name}."
         )
         unmeasured[Unmeasured(f"mcp.{name}", audit.MCP, note)] = ""
-    listed = {each.note for each in unmeasured}
-    findings = (found for budget in everything for found in budget.findings)
-    ordered = sorted(findings, key=lambda found: found.level == "note")
-    notes += [found.message for found in ordered if _note(found) not in listed]
+    notes += _notes(everything, {each.note for each in unmeasured}, tree)
     items = _items(everything)
     return Inventory(declared, discovered, items, unmeasured, notes, extensions.settings)
 
@@ -178,41 +178,46 @@ def _class_by_name(path: str) -> str:
     return audit.INSTRUCTIONS if named and not re.search("(^|/)skills/", path) else ""
 
 
-def _unreadable(budgets: Sequence[Budget], tree: Tree) -> Iterator[tuple[Unmeasured, str]]:
-    seen = set()
+def _findings(budgets: Sequence[Budget]) -> list[tuple[Budget, Finding]]:
+    """Each once, with the first budget that has it. A group only repeats its members' trouble."""
+    first: dict[str, tuple[Budget, Finding]] = {}
     for budget in budgets:
-        lost_own_file = budget.real and not budget.parts
-        for found in budget.findings if not budget.members else ():
-            skipped = found.message.endswith("It is not counted.") and lost_own_file
-            if (found.cause != "unmeasured" and not skipped) or _note(found) in seen:
-                continue
-            seen.add(_note(found))
-            path = _file_named(found.message, tree)
-            real = tree.locate(path).real if path else ""
-            if budget.kind == "mcp" and not path:
-                real = f"mcp:{budget.name}"
-            own = not path or real == budget.real
-            part = Part(path, "full", "loads", "", budget.real if own else real)
-            category = _claim(budget, part)[1]
-            is_settings = path.endswith((".json", ".toml")) and budget.kind in ("hosts", _HOOKS)
-            category = "" if is_settings else category
-            yield Unmeasured(path or budget.label, category, _note(found)), real
+        for found in budget.findings:
+            if not (budget.kind == "groups" and found.message.startswith("It holds ")):
+                first.setdefault(found.message, (budget, found))
+    return list(first.values())
 
 
-def _note(found: Finding) -> str:
+def _unreadable(budgets: Sequence[Budget], tree: Tree) -> Iterator[tuple[Unmeasured, str]]:
+    for budget, found in _findings(budgets):
+        passed_over = budget.real and not budget.parts and found.message.endswith("not counted.")
+        if found.cause != "unmeasured" and not passed_over:
+            continue
+        path = _file_named(found.message, tree)
+        server = f"mcp:{budget.name}" if budget.kind == "mcp" else ""
+        real = tree.locate(path).real if path else server
+        category = _claim(budget, Part(path, "full", "loads", "", real or budget.real))[1]
+        is_settings = path.endswith((".json", ".toml")) and budget.kind in ("hosts", _HOOKS)
+        yield Unmeasured(path or budget.label, "" if is_settings else category, _whole(found)), real
+
+
+def _notes(budgets: Sequence[Budget], listed: set[str], tree: Tree) -> Iterator[str]:
+    for budget, found in sorted(_findings(budgets), key=lambda pair: pair[1].level == "note"):
+        if _whole(found) not in listed:
+            stands_alone = found.line or _file_named(found.message, tree)
+            yield found.message if stands_alone else f"{budget.label}: {found.message}"
+
+
+def _whole(found: Finding) -> str:
     return " ".join(line.strip() for line in (found.message, *found.details))
 
 
 def _file_named(message: str, tree: Tree) -> str:
     """A message about a file starts with its path, which may have spaces in it."""
-    found = Collector(tree)
-    starts = [message[: space.start()] for space in re.finditer(" ", message[:4096])]
-    for path in reversed(starts):
-        with found.guard():
-            if (
-                path
-                and tree.locate(path).node
-                and re.match(" (is|has|does|c)", message[len(path) :])
-            ):
-                return path
-    return ""
+    kinds = {}
+    for space in re.finditer(" ", message[:_LONGEST_PATH]):
+        with contextlib.suppress(UnreadableError):
+            kinds[message[: space.start()]] = tree.locate(message[: space.start()]).kind
+    inside = [path for path, kind in kinds.items() if kind not in ("missing", "outside")]
+    outside = [path for path, kind in kinds.items() if kind == "outside"]
+    return "".join(inside[-1:] or outside[:1])

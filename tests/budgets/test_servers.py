@@ -1,0 +1,114 @@
+import json
+import os
+import sys
+
+import pytest
+
+TOOLS = [
+    {
+        "name": "search",
+        "title": "Not counted",
+        "description": "Café",
+        "inputSchema": {"type": "object"},
+    },
+    {"name": "fetch", "inputSchema": {"type": "object", "properties": {"url": {"default": None}}}},
+]
+COUNTED = [
+    '{"description":"Café","inputSchema":{"type":"object"},"name":"search"}',
+    '{"inputSchema":{"properties":{"url":{"default":null}},"type":"object"},"name":"fetch"}',
+]
+SERVER = f"""
+import anyio
+from mcp import types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+async def list_tools(context, params):
+    page = int(params and params.cursor or 0)
+    tool = types.Tool.model_validate({TOOLS!r}[page])
+    return types.ListToolsResult(tools=[tool], next_cursor=NEXT)
+
+async def main():
+    server = Server("test", on_list_tools=list_tools)
+    async with stdio_server() as streams:
+        await server.run(*streams, server.create_initialization_options())
+
+anyio.run(main)
+"""
+
+
+def sizes(run, label):
+    return [part["bytes"] for part in run[label]["parts"]]
+
+
+def live(project, source, timeout=60):
+    command = json.dumps([sys.executable, "server.py"])
+    project.write({"server.py": source, "a.md": "a"})
+    return project.config(
+        f"[mcp.live]\ncommand = {command}\ntimeout = {timeout}\nmax_tokens = inf\n"
+        '[files."a.md"]\nmax_bytes = 1'
+    )
+
+
+def test_saved_results(project):
+    saved = {
+        "plain": {"tools": TOOLS},
+        "reply": {"jsonrpc": "2.0", "id": 1, "result": {"tools": TOOLS}},
+        "list": TOOLS,
+        "page": {"tools": TOOLS, "nextCursor": "2"},
+        "none": {"tools": []},
+        "other": {"tools": [{"title": "x"}]},
+    }
+    project.write({f"{name}.json": json.dumps(value, indent=2) for name, value in saved.items()})
+    names = "".join(f"[mcp.{name}]\n" for name in [*saved, "torn"])
+    run = (
+        project.write({"torn.json": "{"})
+        .config(
+            f'[mcp."*"]\ntools_file = "{{name}}.json"\nmax_tokens = 100\n{names}max_bytes = 1\n'
+        )
+        .report()
+    )
+    for name in ("plain", "reply", "list", "page"):
+        assert sizes(run, f"mcp.{name}") == [len(text.encode()) for text in COUNTED]
+    assert run.paths("mcp.plain") == ["plain.json#fetch", "plain.json#search"]
+    assert run.failed == {"mcp.none", "mcp.other", "mcp.torn"}
+    assert "one page of several" in run.messages("mcp.page", "warn")
+
+
+def test_a_table_needs_a_source_and_a_failure_names_the_heavy_tools(project):
+    project.write({"t.json": json.dumps(TOOLS)})
+    run = project.config(
+        '[mcp.a]\nmax_bytes = 1\n[mcp.b]\ntools_file = "t.json"\nmax_bytes = 1'
+    ).gate()
+    assert "Give it tools_file or command." in run.stdout
+    assert "t.json#fetch   tool fetch" in run.stdout
+
+
+def test_a_live_server_is_followed_through_its_pages(project):
+    run = live(project, SERVER.replace("NEXT", 'None if page else "1"')).report()
+    assert sizes(run, "mcp.live") == [len(text.encode()) for text in COUNTED]
+
+
+@pytest.mark.parametrize(
+    ("source", "timeout", "expected"),
+    [
+        ("import sys; print('stray'); sys.exit('no token')", 60, "no token"),
+        ("import time; time.sleep(600)", 3, "did not list its tools in 3 s"),
+        (SERVER.replace("NEXT", '"1"'), 60, "go round in a circle"),
+    ],
+    ids=["dies", "hangs", "loops"],
+)
+@pytest.mark.skipif(sys.platform == "win32", reason="probes a process with signal 0")
+def test_a_broken_server_fails_its_own_item_and_is_stopped(project, source, timeout, expected):
+    note_pid = "import os; open('../pid', 'w').write(str(os.getpid()))\n"
+    run = live(project, note_pid + source, timeout).gate()
+    assert run.statuses == {"files.a.md": "passed", "mcp.live": "failed"}
+    assert expected in run.messages("mcp.live")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(project.read("../pid")), 0)
+
+
+def test_a_live_server_needs_the_extra(project):
+    live(project, "").write({"hide/mcp.py": "raise ImportError"})
+    run = project.report(env={"PYTHONPATH": str(project.root / "hide")})
+    assert "Install pytest-ctxbudget[mcp]" in run.messages("mcp.live", "fail")

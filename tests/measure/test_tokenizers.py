@@ -1,0 +1,145 @@
+import importlib.util
+import json
+import random
+
+import pytest
+
+from pytest_ctxbudget.measure.tokenizers import open_tokenizer
+from pytest_ctxbudget.measure.tokenizers.base import Choice
+from tests.support import ROOT, T
+
+PIECES = [
+    *"aZ09 \t\n\r'\".,;-_/\\`#*<|>é́ßİ先한🙂\u200d\u00a0\u2028\x00\x7f",
+    *("'s", "'LL", "the", "Hello", "    ", "\n\n", "12345", "<|endoftext|>", "<|im_start|>"),
+]
+WORDS = {
+    "version": "1.0",
+    "truncation": {"direction": "Right", "max_length": 8, "strategy": "LongestFirst", "stride": 0},
+    "added_tokens": [],
+    "pre_tokenizer": {"type": "Whitespace"},
+    "model": {
+        "type": "WordPiece",
+        "unk_token": "?",
+        "continuing_subword_prefix": "##",
+        "max_input_chars_per_word": 100,
+        "vocab": {"?": 0, "test": 1, "##s": 2},
+    },
+}
+
+
+def counted_by(project, name, text=T, engine=""):
+    config = f'tokenizer = "{name}"\n{engine}\n[files."*.md"]\nmax_tokens = inf'
+    return project.write({"a.md": text}).config(config)
+
+
+def counted(run):
+    return run.figure("files.a.md", "tokens"), run.report["tokenizer"]["accuracy"]
+
+
+def without(project, *modules):
+    """Variables with which these packages look as if they were not installed."""
+    hide = f"import sys\nsys.modules.update(dict.fromkeys({modules!r}))\n"
+    return {"PYTHONPATH": str(project.write({"hide/sitecustomize.py": hide}).root / "hide")}
+
+
+@pytest.mark.parametrize("encoding", ["o200k_base", "cl100k_base"])
+def test_both_engines_agree(encoding, tiktoken_cache, monkeypatch):
+    pytest.importorskip("toktok")
+    monkeypatch.setenv("TIKTOKEN_CACHE_DIR", tiktoken_cache)
+    chance = random.Random(1)
+    texts = ["".join(chance.choices(PIECES, k=chance.randrange(40))) for _ in range(5000)]
+    texts += [path.read_text("utf-8") for path in (ROOT / "docs").rglob("*.md")]
+    fast, reference = (open_tokenizer(Choice(encoding, engine)) for engine in (None, "tiktoken"))
+    assert fast.counting.library.startswith("toktok-rs 0.3")
+    assert reference.counting.library.startswith("tiktoken ")
+    assert fast.counts(texts) == reference.counts(texts)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("gpt-4o", "先运行测试。\n" * 100, (400, "exact")),
+        ("gpt-4", "先运行测试。\n" * 100, (500, "exact")),
+        ("o200k_harmony", T, (500, "exact")),
+        ("bytes/4", "ééa", (2, "estimated")),
+        ("words/0.75", "one two\nthree four", (6, "estimated")),
+    ],
+)
+def test_names(project, tiktoken_cache, name, text, expected):
+    run = counted_by(project, name, text).report(env={"TIKTOKEN_CACHE_DIR": tiktoken_cache})
+    assert (counted(run), run.report["tokenizer"]["name"]) == (expected, name)
+
+
+def test_tiktoken_stands_in_where_toktok_is_absent(project, tiktoken_cache):
+    env = without(project, "toktok") | {"TIKTOKEN_CACHE_DIR": tiktoken_cache}
+    run = counted_by(project, "o200k_base").report(env=env)
+    assert counted(run) == (500, "exact")
+    assert run.report["tokenizer"]["library"].startswith("tiktoken ")
+
+
+def test_a_text_that_tiktoken_cannot_count_fails_its_own_item(project, tiktoken_cache):
+    counted_by(project, "o200k_base", " " * 1_000_000, 'engine = "tiktoken"').write({"b.md": T})
+    run = project.gate(env={"TIKTOKEN_CACHE_DIR": tiktoken_cache})
+    if run.code == 0:
+        pytest.skip("this release of tiktoken can count a million spaces")
+    assert run.statuses == {"files.a.md": "failed", "files.b.md": "passed"}
+    assert "could not count a.md" in run.stdout
+
+
+def test_with_no_network_the_default_works_and_a_download_is_an_error(project, tmp_path):
+    offline = "import socket\ndef refuse(*_):\n    raise OSError\nsocket.getaddrinfo = refuse\n"
+    project.write({"offline/sitecustomize.py": offline})
+    empty = dict.fromkeys(["TIKTOKEN_CACHE_DIR", "CTXBUDGET_CACHE_DIR"], str(tmp_path / "empty"))
+    env = empty | {"PYTHONPATH": str(project.root / "offline"), "HF_HUB_OFFLINE": "1"}
+    assert counted(counted_by(project, "o200k_base").report(env=env)) == (500, "exact")
+    for name, advice in (("p50k_base", "TIKTOKEN_CACHE_DIR"), ("hf:no/model", "HF_TOKEN")):
+        run = counted_by(project, name).gate(env=env)
+        assert (run.code, run.report) == (4, None)
+        assert advice in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [("claude-4.8", "needs Python 3.12"), ("hf:a/b", "pytest-ctxbudget[hf]")],
+)
+def test_a_missing_extra_says_how_to_get_it(project, name, expected):
+    run = counted_by(project, name).gate(env=without(project, "ctok", "tokenizers"))
+    assert run.code == 4
+    assert expected in run.stderr
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("ctok"), reason="ctok needs Python 3.12")
+def test_claude_without_the_message_frame(project):
+    import ctok
+
+    for version in ("4.6", "4.8"):
+        frame = ctok.token_count("a", version) - 1
+        run = counted_by(project, f"claude-{version}").write({"b.md": "a", "c.md": ""}).report()
+        assert counted(run) == (ctok.token_count(T, version) - frame, "reconstructed")
+        assert [run.figure(f"files.{name}.md", "tokens") for name in "bc"] == [1, 0]
+    assert "has no tokenizer for Claude 1" in counted_by(project, "claude-1").cli("report").stderr
+
+
+def test_a_local_tokenizer_file(project):
+    counted_by(project, "hf:t/tokenizer.json").write({"t/tokenizer.json": json.dumps(WORDS)})
+    first = project.report(cwd="t")
+    assert counted(first) == (600, "exact")
+    project.write({"t/tokenizer.json": json.dumps(WORDS).replace('"##s"', '"##x"')})
+    second = project.report()
+    assert counted(second) == (500, "exact")
+    assert first.report["digest"] != second.report["digest"]
+    assert "can be used" in project.write({"t/tokenizer.json": "{"}).cli("report").stderr
+    assert "cannot be read" in project.write({"t/tokenizer.json": None}).cli("report").stderr
+    assert "outside the repository" in counted_by(project, "hf:../t.json").cli("report").stderr
+
+
+@pytest.mark.hub
+def test_a_tokenizer_from_the_hub(project, tmp_path):
+    counted_by(project, "hf:openai-community/gpt2").write({"b.md": "Stop at <|endoftext|>.\n"})
+    run = project.report(env={"HF_HOME": str(tmp_path / "hub")})
+    assert counted(run) == (600, "exact")
+    assert run.figure("files.b.md", "tokens") == 10
+    assert (
+        counted(project.report(env={"HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "1"}))[0]
+        == 600
+    )

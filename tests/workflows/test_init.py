@@ -1,0 +1,146 @@
+import pytest
+
+from tests.support import T, prompt
+
+WRITTEN = {"ceilings.toml", "docs/context-costs.md"}
+
+
+def init(project, *arguments, **options):
+    run = project.cli("init", *arguments, **options)
+    assert run.code == 0, run.output
+    return run
+
+
+def gated(project):
+    run = project.report()
+    assert run.failed == set()
+    return set(run.statuses) - {"docs.docs/context-costs.md"}
+
+
+def doubled_fails(project, path, label):
+    original = project.read(path)
+    failed = project.append(path, original).report().failed
+    project.write({path: original})
+    return label in failed
+
+
+def test_one_claude_md(project):
+    run = init(project.write({"CLAUDE.md": T}))
+    assert run.changed == WRITTEN
+    assert run.stdout.endswith("Review and commit them. Next:\n  pytest --ctxbudget\n")
+    assert '[files."CLAUDE.md"]\nmax_tokens = 630  # today: 500\n' in project.read("ceilings.toml")
+    assert project.gate("--ctxbudget-strict").code == 0
+    assert doubled_fails(project, "CLAUDE.md", "hosts.claude-code")
+    assert project.cli("tighten").changed == set()
+
+
+@pytest.mark.parametrize("name", ["ginee", "metamask-installed", "wshobson"])
+def test_a_real_repository_is_green_until_its_largest_prompt_doubles(corpus, name):
+    project = corpus(name)
+    init(project)
+    run = project.gate()
+    assert run.code == 0
+    for kind in {"skills", "roles"} & {budget["kind"] for budget in run.report["budgets"]}:
+        budgets = [budget for budget in run.report["budgets"] if budget["kind"] == kind]
+        largest = max(budgets, key=lambda budget: budget["tiers"]["selected"]["bytes"])
+        assert doubled_fails(project, largest["parts"][0]["path"], f"{kind}.{largest['name']}")
+
+
+def test_it_finds_things_wherever_they_are_kept(project):
+    prompts = [
+        ".claude/skills/pdf/SKILL.md",
+        ".claude/skills/pdf/agents/reference.md",
+        ".claude/agents/team/lead.md",
+        ".claude/commands/ship.md",
+        ".github/agents/review.agent.md",
+        ".github/prompts/plan.prompt.md",
+        "skills/office/docx/SKILL.md",
+        "plugins/web/agents/tester.md",
+        "plugins/api/agents/tester.md",
+        "core/roles/qa.md",
+        "docs/commands/install.md",
+        "node_modules/x/skills/y/SKILL.md",
+        "build/skills/z/SKILL.md",
+    ]
+    plain = [
+        "AGENTS.md",
+        "GEMINI.md",
+        ".cursor/rules/a.mdc",
+        "web/.claude/rules/b.md",
+        "core/roles/qa.details.md",
+        "plugins/web/agents/README.md",
+    ]
+    plain += [f"packages/{name}/CLAUDE.md" for name in "abcd"]
+    project.write(
+        dict.fromkeys(prompts, prompt()) | dict.fromkeys(plain, T) | {".gitignore": "build"}
+    )
+    project.link(".agents/skills", "../.claude/skills").commit()
+    init(project)
+    assert gated(project) == {
+        *(f"roles.{name}" for name in ("team/lead", "review", "web/tester", "api/tester", "qa")),
+        *("skills.pdf", "skills.office/docx", "commands.ship", "commands.plan"),
+        *(f"files.{path}" for path in plain if "roles" not in path and "README" not in path),
+        *("groups.web", "groups.api", "groups.catalogue"),
+        *(f"hosts.{name}" for name in ("claude-code", "codex", "cursor", "gemini")),
+    }
+
+
+def test_names_that_repeat(project):
+    skills = [".claude/skills/pdf", ".agents/skills/pdf", "skills/a/b", "a/skills/b"]
+    project.write({f"{folder}/SKILL.md": prompt() for folder in skills})
+    init(project)
+    run = project.report()
+    assert run.failed == set()
+    own_files = [x["parts"][0]["path"] for x in run.report["budgets"] if x["kind"] == "skills"]
+    assert sorted(own_files) == sorted(f"{folder}/SKILL.md" for folder in skills)
+
+
+def test_a_repository_that_is_one_skill(project):
+    init(project.write({"SKILL.md": prompt("d" * 1025), "more.md": T}))
+    assert "skills.root" in gated(project)
+
+
+def test_an_outlier_and_a_long_description_get_tables_of_their_own(project):
+    project.write({f"skills/{name}/SKILL.md": prompt(body=T) for name in "abc"})
+    project.write(
+        {
+            "skills/giant/SKILL.md": prompt(body=T * 10),
+            "skills/wordy/SKILL.md": prompt("word " * 205 + "x"),
+        }
+    )
+    init(project, "--headroom", "50")
+    text = project.read("ceilings.toml")
+    assert (
+        "max_tokens = 1_100             # the largest today: 508\ndescription.max_chars = 1_024\n"
+        in text
+    )
+    assert "[skills.giant]\nmax_tokens = 11_000  # an outlier, today: 5,008\n" in text
+    assert "[skills.wordy]\ndescription.max_chars = 1_026  # exception: over 1,024" in text
+    assert doubled_fails(project.append("skills/a/SKILL.md", T), "skills/a/SKILL.md", "skills.a")
+
+
+def test_what_cannot_be_measured_is_left_out_and_named(project):
+    run = init(
+        project.write(
+            {"skills/good/SKILL.md": prompt(), "skills/bad/SKILL.md": b"\xff", "CLAUDE.md": b"\xff"}
+        )
+    )
+    assert "skills/bad/SKILL.md is not valid UTF-8" in run.stdout
+    assert "# Left out until it is mended: CLAUDE.md is not" in project.read("ceilings.toml")
+    assert gated(project) == {"skills.good", "groups.catalogue"}
+
+
+def test_it_never_overwrites(project):
+    project.write({"AGENTS.md": T, "docs/context-costs.md": "Mine.", "src/a.py": ""}).commit()
+    assert init(project, cwd="src").changed == {"ceilings.toml", "docs/context-costs-2.md"}
+    run = project.cli("init")
+    assert (run.code, run.changed) == (2, set())
+    assert "already exists" in run.stderr
+    assert "--ctxbudget-config=other.toml" in init(project, "--config", "other.toml").stdout
+
+
+def test_with_nothing_found_it_says_where_it_looked(project):
+    run = project.write({"README.md": T}).cli("init")
+    assert (run.code, run.changed) == (2, set())
+    assert "CLAUDE.md" in run.stderr
+    assert "plugins/*/skills" in run.stderr
