@@ -1,0 +1,72 @@
+"""The shipped JSON Schema says what the parser says."""
+
+import json
+from importlib import resources
+
+import pytest
+import tomli
+from jsonschema import Draft7Validator
+
+from pytest_ctxbudget.config.parse import SECTION_KEYS, TOP_KEYS, parse
+from pytest_ctxbudget.config.tables import LIMIT_KEYS, TABLE_KEYS
+from pytest_ctxbudget.model.config import KINDS
+from pytest_ctxbudget.model.limits import TIERS, UNITS
+from pytest_ctxbudget.workflows.project import VOCABULARY
+from tests.support import ROOT
+
+SCHEMA = json.loads((resources.files("pytest_ctxbudget") / "ceilings.schema.json").read_bytes())
+WORDS = [*KINDS, *TIERS, *UNITS, *VOCABULARY.hosts, "cost", "fail", "25 KiB", "25 KB", "{meta.a}"]
+VALUES = ["5", "-1", "true", '""', "[1]", "{ a = 1 }", "{ max_bytes = 1 }", *map(json.dumps, WORDS)]
+# What each table needs before one more key can be judged by itself.
+NEEDS = {"order": 'most_expensive = "a"', "record": 'path = "a"', "install": 'command = ["a"]'}
+
+
+def verdicts(text):
+    by_parser = not parse(text, "ceilings.toml", VOCABULARY).problems
+    return by_parser, Draft7Validator(SCHEMA).is_valid(tomli.loads(text))
+
+
+def keys(section):
+    table = SCHEMA["properties"][section]
+    return set((table["additionalProperties"] or table)["properties"])
+
+
+def test_it_has_exactly_the_parser_s_keys():
+    Draft7Validator.check_schema(SCHEMA)
+    assert set(SCHEMA["properties"]) == set(TOP_KEYS)
+    assert set(SCHEMA["definitions"]["tier"]["properties"]) == set(LIMIT_KEYS)
+    for kind in KINDS:
+        assert keys(kind) == {*TABLE_KEYS[kind], *LIMIT_KEYS, *TIERS}
+    for section, expected in SECTION_KEYS.items():
+        assert keys(section) == set(expected)
+
+
+@pytest.mark.parametrize("section", [*KINDS, *SECTION_KEYS])
+def test_it_accepts_and_refuses_the_same_values(section):
+    named = SCHEMA["properties"][section]["additionalProperties"]
+    title = f"[{section}.codex]" if named else f"[{section}]"
+    # The parser alone knows what these keys mean beside others, and the syntax inside their text.
+    contextual = {
+        "timeout",
+        "of",
+        "waiver_trailer",
+        "skill_bytes",
+        "find",
+        "exclude",
+        "dirs",
+        "inputs",
+        "tools_file",
+    }
+    for key in keys(section):
+        needed = NEEDS.get(section, "")
+        for value in VALUES:
+            text = f"{title}\n{key} = {value}\n{'' if needed.startswith(key) else needed}"
+            by_parser, by_schema = verdicts(text)
+            assert by_schema == by_parser or (by_schema and key in contextual), text
+
+
+def test_host_names_and_the_project_s_own_config():
+    for host in (*VOCABULARY.hosts, "codex/packages/app", "*"):
+        assert verdicts(f'[hosts."{host}"]') == (True, True)
+    assert verdicts("[hosts.claude]") == (False, False)
+    assert verdicts((ROOT / "ceilings.toml").read_text("utf-8")) == (True, True)
