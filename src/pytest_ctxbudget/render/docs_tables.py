@@ -47,7 +47,7 @@ def _budget_table(
     kind: str, budgets: Sequence[Measured], document: Document, counting: Counting
 ) -> str:
     # A fixed set of columns for each kind, so that one budget's change never touches the header.
-    tiers = _THREE_TIERS if kind in ("skills", "commands") else {"selected": "Tokens"}
+    tiers = _THREE_TIERS if kind in ("skills", "commands", "groups") else {"selected": "Tokens"}
     titles = [_TITLES[kind], "Tools" if kind == "mcp" else "Files", "Bytes", *tiers.values()]
     keys = document.meta if kind in ("roles", "skills", "commands", "files") else ()
     lines = markdown_header(

@@ -1,0 +1,93 @@
+"""`nox` runs what needs only Python, git and a package index. `nox --list` shows the rest."""
+
+import shutil
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.2"
+nox.options.default_venv_backend = "venv"
+
+PROJECT = nox.project.load_toml("pyproject.toml")
+TEST_TOOLS = nox.project.dependency_groups(PROJECT, "test")
+FLOOR = ("pytest==8.0.0", "syrupy==5.0.0")
+
+
+def install_wheel(session: nox.Session, *others: str, extras: str = "") -> None:
+    """Test what ships: a file that the wheel lacks, or a broken entry point, must fail."""
+    folder = Path(session.create_tmp(), "wheel")
+    shutil.rmtree(folder, ignore_errors=True)
+    session.run("python", "-m", "pip", "wheel", "-q", "--no-deps", "-w", str(folder), ".")
+    (wheel,) = folder.glob("*.whl")
+    session.install("--no-compile", f"{wheel}[{extras}]" if extras else str(wheel), *others)
+    # A reused environment holds an older build with the same version.
+    if session.virtualenv.reuse_existing:
+        session.install("--force-reinstall", "--no-deps", str(wheel))
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """ruff on all code, strict mypy on the source, and the layers."""
+    tools = nox.project.dependency_groups(PROJECT, "lint")
+    session.install("--no-compile", "-e", ".[hf,mcp]", *tools)
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy")
+    session.run("lint-imports")
+
+
+@nox.session
+def gate(session: nox.Session) -> None:
+    """The project's own ceilings.toml."""
+    install_wheel(session)
+    session.run("pytest", "--ctxbudget", "--ctxbudget-strict")
+
+
+@nox.session
+def floor(session: nox.Session) -> None:
+    """All that touches pytest and syrupy, at their lowest supported versions."""
+    install_wheel(session, *FLOOR, "hypothesis", "pytest-xdist")
+    paths = ("tests/plugin", "tests/checks/test_limits.py", "tests/workflows/test_documents.py")
+    session.run("pytest", "-q", "-n", "auto", *(session.posargs or paths))
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """The tests against the built wheel, with branch coverage of every subprocess."""
+    install_wheel(session, *TEST_TOOLS, extras="claude,hf,mcp")
+    if session.posargs:
+        session.run("pytest", *session.posargs)
+        return
+    session.env["COVERAGE_FILE"] = str(Path(session.create_tmp(), "coverage").resolve())
+    session.run("coverage", "erase")
+    session.run("coverage", "run", "-m", "pytest", "-q", "-n", "auto")
+    session.run("coverage", "combine", "-q")
+    session.run("coverage", "report")
+
+
+@nox.session(default=False)
+def browser(session: nox.Session) -> None:
+    """The HTML pages in a real browser. Needs `chromium` on the PATH."""
+    install_wheel(session, *TEST_TOOLS, "playwright")
+    session.run("pytest", "-q", "-m", "browser", *session.posargs)
+
+
+@nox.session(default=False)
+def hub(session: nox.Session) -> None:
+    """An `hf:` tokenizer. Needs the Hugging Face Hub."""
+    install_wheel(session, *TEST_TOOLS, extras="hf")
+    session.run("pytest", "-q", "-m", "hub", *session.posargs)
+
+
+@nox.session(default=False)
+def installs(session: nox.Session) -> None:
+    """Fresh environments: the wheel, the sdist, a git URL, each extra and each Python found."""
+    install_wheel(session, *TEST_TOOLS, "build")
+    session.run("pytest", "-q", "-rs", "-n", "auto", "-m", "installs", *session.posargs)
+
+
+@nox.session(default=False)
+def bench(session: nox.Session) -> None:
+    """Whole processes against their baselines. Takes the options of `python -m benchmarks`."""
+    install_wheel(session, *(tool for tool in TEST_TOOLS if tool.startswith("bpe-openai")))
+    session.run("python", "-m", "benchmarks", *session.posargs)
