@@ -6,7 +6,7 @@ import sys
 
 # They run where the project's own packages and pytest plugins are not installed, so the settings
 # that would ask for those are emptied. The ini key ctxbudget_config still applies.
-_EMPTIED = ("addopts", "filterwarnings", "pythonpath", "required_plugins")
+_EMPTIED = ("addopts", "filterwarnings", "required_plugins")
 _RELAXED = ("strict", "strict_config")
 _DROPPED = ("PYTEST_ADDOPTS", "PYTEST_PLUGINS")
 
