@@ -27,16 +27,11 @@ class Chart(NamedTuple):
     marks: list[tuple[float, float] | None]
     """Where each of the series' moves is."""
     gaps: bool
+    status: str
 
     @property
     def change(self) -> int | None:
         return None if self.first is None or self.last is None else self.last - self.first
-
-    @property
-    def status(self) -> str:
-        if self.room and self.room.share < 0:
-            return "failed" if self.room.limit.level == "max" else "warned"
-        return "passed"
 
 
 def history_html(history: History) -> str:
@@ -82,10 +77,18 @@ def _chart(series: Series, commits: int) -> Chart:
         figures[0],
         peak,
         figures[-1],
-        room if figures[-1] is not None or room is None else room._replace(figure=0),
+        room,
         "".join("".join(steps) for _, steps in runs),
         "".join(f"{''.join(steps)}V{HEIGHT}H{start:g}Z" for start, steps in runs),
         y_of(room.limit.value) if room else None,
         [places.get(move.commit) for move in series.moves],
         None in figures,
+        _status(series),
     )
+
+
+def _status(series: Series) -> str:
+    tiers = series.points[-1].tiers
+    limits = (limit for limit in series.limits if limit.caps_size)
+    crossed = {x.level for x in limits if tiers and tiers[x.tier].of(x.unit) > x.value}
+    return "failed" if "max" in crossed else "warned" if crossed else "passed"

@@ -4,7 +4,6 @@ import collections
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from pytest_ctxbudget.model.audit import EVERY_TURN, IF_FOLLOWED, WHEN_USED
 from pytest_ctxbudget.model.config import KINDS
 from pytest_ctxbudget.model.report import BudgetResult, PartResult, Report
 from pytest_ctxbudget.model.words import amount
@@ -85,8 +84,5 @@ def _leaves(budgets: Iterable[BudgetResult]) -> list[Leaf]:
 def _leaf(path: str, uses: list[tuple[BudgetResult, PartResult]]) -> Leaf:
     whole = [use for use in uses if not use[1].reason.endswith(" listing")]
     budget, part = min(whole or uses, key=lambda x: (x[1].tier == "full", KINDS.index(x[0].kind)))
-    at_start = any(
-        x.kind in ("hosts", "mcp") and each.tier == "selected" for x, each in whole or uses
-    )
-    loads = EVERY_TURN if at_start else IF_FOLLOWED if part.tier == "full" else WHEN_USED
+    loads = "on demand" if part.tier == "full" else "selected"
     return Leaf(budget.kind, path, max(each.size.tokens for _, each in uses), loads)

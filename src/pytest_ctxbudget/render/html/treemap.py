@@ -1,13 +1,17 @@
 """A treemap: groups of files as rectangles, each with an area in proportion to its tokens."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import functools
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_ctxbudget.model.words import amount
 
 _ASPECT = 2.4
 """The map's width over its height on a wide screen, where tiles are made squarest."""
-_SMALLEST_SHARE = 1 / 2500
+_SMALLEST_SHARE = 1 / 5000
+_CROWDED = 150
+"""With more files than this, tiles are too small for names, so folders are named instead."""
+_FEW_FOLDERS = 4
 
 
 class Leaf(NamedTuple):
@@ -37,24 +41,56 @@ class Region(NamedTuple):
     tokens: int
     tiles: list[tuple[Leaf, Box]]
     """Each box is in shares of the whole map."""
+    folders: list[tuple[str, Box]]
 
 
 def treemap(leaves: Iterable[Leaf]) -> list[Region]:
-    groups: dict[str, list[Leaf]] = {}
-    for leaf in sorted(leaves, key=lambda leaf: (-leaf.tokens, leaf.path)):
-        if leaf.tokens:
-            groups.setdefault(leaf.group, []).append(leaf)
-    totals = {name: sum(leaf.tokens for leaf in members) for name, members in groups.items()}
-    names = sorted(totals, key=lambda name: -totals[name])
-    smallest = sum(totals.values()) * _SMALLEST_SHARE
+    files = sorted((x for x in leaves if x.tokens), key=lambda leaf: (-leaf.tokens, leaf.path))
+    smallest = _tokens(files) * _SMALLEST_SHARE
     regions = []
-    boxes = squarify([totals[name] for name in names], Box(0, 0, _ASPECT, 1))
-    for name, box in zip(names, boxes, strict=True):
-        members = _with_small_merged(groups[name], smallest)
-        tiles = squarify([leaf.tokens for leaf in members], box)
-        shares = (x._replace(left=x.left / _ASPECT, width=x.width / _ASPECT) for x in tiles)
-        regions.append(Region(name, totals[name], list(zip(members, shares, strict=True))))
+    for name, members, box in _divided(files, lambda leaf: leaf.group, Box(0, 0, _ASPECT, 1)):
+        folders = _by_folder(members, box) if len(files) > _CROWDED else []
+        tiles: list[tuple[Leaf, Box]] = []
+        for _, inside, frame in folders or [(name, members, box)]:
+            shown = _with_small_merged(inside, smallest)
+            tiles += zip(
+                shown, map(_as_shares, squarify([x.tokens for x in shown], frame)), strict=True
+            )
+        frames = [(folder, _as_shares(frame)) for folder, _, frame in folders]
+        regions.append(Region(name, _tokens(members), tiles, frames))
     return regions
+
+
+def _tokens(leaves: Iterable[Leaf]) -> int:
+    return sum(leaf.tokens for leaf in leaves)
+
+
+def _as_shares(box: Box) -> Box:
+    return box._replace(left=box.left / _ASPECT, width=box.width / _ASPECT)
+
+
+def _divided(
+    leaves: Sequence[Leaf], key: Callable[[Leaf], str], box: Box
+) -> list[tuple[str, list[Leaf], Box]]:
+    groups: dict[str, list[Leaf]] = {}
+    for leaf in leaves:
+        groups.setdefault(key(leaf), []).append(leaf)
+    ordered = sorted(groups.items(), key=lambda group: -_tokens(group[1]))
+    boxes = squarify([_tokens(members) for _, members in ordered], box)
+    return [(*group, place) for group, place in zip(ordered, boxes, strict=True)]
+
+
+def _by_folder(leaves: Sequence[Leaf], box: Box) -> list[tuple[str, list[Leaf], Box]]:
+    """By the shallowest folders that tell the files apart, such as one for each plugin."""
+    for depth in range(1, max(leaf.path.count("/") for leaf in leaves) + 1):
+        folders = _divided(leaves, functools.partial(_folder, depth), box)
+        if _FEW_FOLDERS <= len(folders) < len(leaves):
+            return folders
+    return []
+
+
+def _folder(depth: int, leaf: Leaf) -> str:
+    return "/".join(leaf.path.split("/")[:-1][:depth])
 
 
 def squarify(weights: Sequence[int], box: Box) -> Iterator[Box]:
@@ -99,6 +135,5 @@ def _with_small_merged(leaves: Sequence[Leaf], smallest: float) -> list[Leaf]:
     small = [leaf for leaf in leaves if leaf.tokens < smallest]
     if len(small) < 2:
         return list(leaves)
-    tokens = sum(leaf.tokens for leaf in small)
-    rest = Leaf(small[0].group, amount(len(small), "smaller files"), tokens, "", merged=True)
+    rest = Leaf(small[0].group, amount(len(small), "smaller files"), _tokens(small), "", True)
     return sorted([*leaves[: -len(small)], rest], key=lambda leaf: -leaf.tokens)

@@ -51,7 +51,16 @@ function sortBy(heading) {
   table.append(sorted);
 }
 
+// On a narrow screen a figure is no longer under its heading.
+function labelFigures() {
+  const labels = [...table.tHead.rows[0].cells].map((heading) => heading.firstChild.textContent);
+  for (const cell of table.querySelectorAll("td.number[data-value]")) {
+    cell.dataset.label = labels[cell.cellIndex];
+  }
+}
+
 function setUpTable() {
+  labelFigures();
   table.addEventListener("click", ({ target }) => {
     const opener = target.closest(".opener");
     const heading = target.closest("[data-first]");
@@ -73,7 +82,7 @@ function setUpTable() {
 
 // The whole map is one tab stop, so that hundreds of tiles do not stand before the table.
 function setUpMap() {
-  const tiles = [...map.children];
+  const tiles = [...map.querySelectorAll("button")];
   const steps = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1, Home: -Infinity, End: Infinity };
   let current = tiles[0];
   current.tabIndex = 0;

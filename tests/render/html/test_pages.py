@@ -1,0 +1,114 @@
+"""What the pages hold, read without a browser."""
+
+import html.parser
+import re
+
+import pytest
+
+from pytest_ctxbudget.model.budgets import Counting
+from pytest_ctxbudget.model.history import Commit, History, Move, Point, Series
+from pytest_ctxbudget.model.limits import TIERS, Limit, Size
+from pytest_ctxbudget.render.html.history import history_html
+
+VERBS = pytest.mark.parametrize("verb", ["report", "audit", "history"])
+
+
+class Page(html.parser.HTMLParser):
+    def __init__(self, source):
+        super().__init__()
+        self.tags, self.pieces = [], []
+        self.feed(source)
+        self.text = " ".join(" ".join(self.pieces).split())
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.append((tag, dict(attrs)))
+
+    def handle_data(self, data):
+        self.pieces.append(data)
+
+    def all(self, name):
+        return [attrs for tag, attrs in self.tags if tag == name]
+
+
+def row(source, label):
+    return re.search(rf'<tbody[^>]*data-text="{re.escape(label)}[ "].*?</tbody>', source, re.S)[0]
+
+
+@VERBS
+def test_a_page_refers_to_nothing_and_names_stay_text(pages, markup, verb):
+    source = pages[verb].read_text("utf-8")
+    page = Page(source)
+    links = {value for _, x in page.tags for key, value in x.items() if key in ("src", "href")}
+    assert links == {"data:,", "#list"}
+    assert not re.search(r"url\(|@import|https?:|\u202e", source)
+    assert (page.all("img"), len(page.all("script"))) == ([], 1)
+    assert not [key for _, attrs in page.tags for key in attrs if key.startswith("on")]
+    assert markup in page.text
+    assert "o200k_base (exact)" in page.text
+
+
+@pytest.mark.parametrize("verb", ["report", "audit"])
+def test_metrics_carry_their_n_and_their_not(pages, verb):
+    text = Page(pages[verb].read_text("utf-8")).text
+    assert "context_reduction_ratio no value n = 0 It does not show what a run consumed" in text
+    assert re.search(r"context_cost_model_error -?\d\.\d\d n = \d+ It does not show the", text)
+
+
+def test_the_report_puts_trouble_first_and_draws_to_scale(pages):
+    source = pages["report"].read_text("utf-8")
+    page = Page(source)
+    statuses = [x["data-status"] for x in page.all("tbody")]
+    assert list(dict.fromkeys(statuses)) == ["failed", "warned", "passed", "removed"]
+    assert len(statuses) == 401
+    titles = ["Failures", "Warnings", "Where the tokens are", "Budgets", "Checks", "Metrics"]
+    assert re.findall("<h2[^>]*>(.*)</h2>", source) == titles
+    # 3,150 of 4,200 bytes, with the ceiling at 80% of the track.
+    assert re.findall(r"(?:width|left):([\d.]+)%", row(source, "files.CLAUDE.md")) == ["60", "80"]
+    assert re.findall(r"(?:width|left):([\d.]+)%", row(source, "skills.s001")) == ["100", "0"]
+    lead = row(source, "roles.lead")
+    assert lead.count("<i ") == 12
+    for words in ("110 more parts: ", "tokens, no ceiling", "And 23 more parts"):
+        assert words in lead
+    tiles = [x["data-path"] for x in page.all("button") if "data-path" in x]
+    assert tiles.count("CLAUDE.md") == 1
+
+
+def test_history_draws_steps_gaps_and_ceilings():
+    def series(name, figures, *limits):
+        points = (
+            Point(commit, None if x is None else dict.fromkeys(TIERS, Size(1, x * 4, 0, 0, x)))
+            for commit, x in figures.items()
+        )
+        ceilings = (Limit("selected", level, False, unit, value) for level, unit, value in limits)
+        return Series("files", name, tuple(points), tuple(ceilings), (Move(1, 56),))
+
+    source = history_html(
+        History(
+            Counting("bytes/4", "estimated", "arithmetic"),
+            tuple(Commit(f"{n}" * 40, f"2026-01-0{n + 1}T00:00:00Z", "Edit") for n in range(4)),
+            (
+                series("gap", {0: 0, 1: 56, 2: None, 3: 28}, ("max", "tokens", 100)),
+                series("never", {0: None}),
+                series("warned", {0: 9}, ("max", "tokens", 100), ("warn", "tokens", 5)),
+                series("over", {0: 1, 1: 57}, ("max", "bytes", 200)),
+            ),
+            ("This clone is shallow.",),
+        )
+    )
+    page = Page(source)
+    assert [x["class"] for x in page.all("tbody")] == ["failed", "warned", "passed", "passed"]
+    paths = {x["class"]: x["d"] for x in Page(row(source, "files.gap")).all("path")}
+    assert paths["line"] == "M0 100V100H250V50H500M750 75V75H1000"
+    assert paths["ceiling"] == "M0 10.7H1000"
+    assert "cannot be measured ~0 ~56 ~28 ~+28 72%" in Page(row(source, "files.gap")).text
+    assert "ceiling 200 bytes 4 228 228 +224 -14%" in Page(row(source, "files.over")).text
+    assert "- - - - -" in Page(row(source, "files.never")).text
+    assert "This clone is shallow." in page.text
+
+
+def test_pages_with_nothing_to_draw(project):
+    assert "No instruction file" in project.cli("audit", "--format", "html").stdout
+    project.config('[files."missing.md"]\nmax_bytes = 1\n')
+    page = Page(project.cli("report", "--format", "html").stdout)
+    assert "matches nothing" in page.text
+    assert "Where the tokens are" not in page.text
