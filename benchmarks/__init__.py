@@ -1,0 +1,1 @@
+"""Whole-process timings. Run `python -m benchmarks` from the project's root."""

@@ -1,0 +1,156 @@
+"""The repositories that are timed."""
+
+import os
+import random
+import re
+import subprocess
+import tarfile
+from pathlib import Path
+
+Files = dict[str, bytes]
+
+CONFIG = b"""\
+[skills."*"]
+find = "plugins/{name}/skills/{name}/SKILL.md"
+description.max_chars = 10_000
+listing.max_tokens = 2_000
+max_tokens = 50_000
+full.max_tokens = 200_000
+
+[roles."*"]
+find = "plugins/{name}/agents/{name}.md"
+description.max_chars = 10_000
+listing.max_tokens = 2_000
+max_tokens = 50_000
+"""
+GIT_VARIABLES = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+
+_PLUGINS = 80
+_DESCRIPTION = re.compile(rb"^description: *(?:[\"']|[>|][-+]?\n +)?", re.MULTILINE)
+_WORDS = re.findall(
+    r"\S+",
+    """the a of to and in for with when before after each every only never always use run check
+    read write review test build deploy keep prefer avoid report change file branch service request
+    response schema migration cache token budget error retry timeout index query endpoint handler
+    configuration dependency pipeline container rollback threshold idempotent observability
+    `pytest` `git` `npm` `--force` `src/main.py` HTTP JSON SQL API 200 404 1.5""",
+)
+
+
+def real_or_generated() -> tuple[str, Files]:
+    """The corpus's name, and its files."""
+    folder = os.environ.get("CTXBUDGET_CORPORA")
+    if not folder:
+        return "generated", generate()
+    with tarfile.open(Path(folder, "wshobson.tar.xz")) as archive:
+        members = (member for member in archive if member.isfile())
+        files = {x.name.removeprefix("./"): archive.extractfile(x).read() for x in members}
+    return "wshobson", files
+
+
+def generate(skills: int = 181, agents: int = 202) -> Files:
+    """A marketplace of plugins, about as large as wshobson/agents. It is the same every time."""
+    chance = random.Random(0)
+    files = {}
+    for number in range(skills):
+        folder = f"plugins/plugin-{number % _PLUGINS}/skills/skill-{number}"
+        references = [f"references/topic-{each}.md" for each in range(number % 3)]
+        links = "".join(f"See [{path}]({path}).\n" for path in references)
+        files[f"{folder}/SKILL.md"] = _prompt(chance, f"skill-{number}") + links.encode()
+        files |= {f"{folder}/{path}": _body(chance) for path in references}
+    for number in range(agents):
+        path = f"plugins/plugin-{number % _PLUGINS}/agents/agent-{number}.md"
+        files[path] = _prompt(chance, f"agent-{number}")
+    return files
+
+
+def multiplied(files: Files, times: int) -> Files:
+    """Each copy has its own bodies and descriptions, so that no count can be reused."""
+    copies = dict(files)
+    for number in range(1, times):
+        mark = b"Copy %d. " % number
+        for path, data in files.items():
+            if path.startswith("plugins/"):
+                marked = _DESCRIPTION.sub(rb"\g<0>" + mark, data, count=1) + b"\n" + mark
+                copies[path.replace("plugins/", f"plugins/copy-{number}-", 1)] = marked
+    return copies
+
+
+def edits(files: Files, count: int) -> list[dict[str, bytes | None]]:
+    """Commits that change up to three files each. Some also add a skill, or remove one."""
+    chance = random.Random(1)
+    current, paths = dict(files), sorted(files)
+    commits = []
+    for number in range(count):
+        chosen = chance.sample(paths, chance.randint(1, 3))
+        current |= {path: current[path] + _sentence(chance).encode() + b"\n" for path in chosen}
+        commit: dict[str, bytes | None] = {path: current[path] for path in chosen}
+        added = f"plugins/plugin-0/skills/added-{number // 20}/SKILL.md"
+        if number % 20 == 0:
+            commit[added] = _prompt(chance, f"added-{number // 20}")
+        elif number % 40 == 19:
+            commit[added] = None
+        commits.append(commit)
+    return commits
+
+
+def create_repository(folder: Path, files: Files, later=()) -> Path:
+    """Commit the files and ceilings.toml, then each later change, and check out the last."""
+    first = files | {"ceilings.toml": CONFIG, ".gitignore": b"node_modules/\n"}
+    stream = []
+    for number, commit in enumerate([first, *later]):
+        stream.append(b"commit refs/heads/main\n")
+        moment = 1_700_000_000 + number * 3600
+        stream.append(b"committer Bench <bench@example.invalid> %d +0000\n" % moment)
+        stream.append(_data(b"Change %d" % number))
+        for path, data in commit.items():
+            name = path.encode()
+            stream.append(
+                b"D %b\n" % name if data is None else b"M 644 inline %b\n%b" % (name, _data(data))
+            )
+    folder.mkdir(parents=True)
+    _git(folder, "init", "-q", "-b", "main")
+    _git(folder, "fast-import", "--quiet", given=b"".join(stream))
+    _git(folder, "reset", "-q", "--hard")
+    return folder
+
+
+def add_ignored_files(repository: Path, count: int) -> None:
+    """Half at the root, and half inside a skill, whose folder is searched for documents."""
+    skill = min(repository.glob("plugins/*/skills/*/SKILL.md")).parent
+    for number in range(count):
+        package, module = divmod(number, 100)
+        folder = (skill if package % 2 else repository) / "node_modules" / f"package-{package}"
+        if module == 0:
+            folder.mkdir(parents=True)
+        (folder / f"{module}.md").touch()
+
+
+def _prompt(chance: random.Random, name: str) -> bytes:
+    description = f"Use it to {_sentence(chance)} {_sentence(chance)}"
+    return f"---\nname: {name}\ndescription: {description}\n---\n".encode() + _body(chance)
+
+
+def _body(chance: random.Random) -> bytes:
+    sections = []
+    for _ in range(chance.randint(2, 14)):
+        prose = " ".join(_sentence(chance) for _ in range(4))
+        steps = "".join(f"- {_sentence(chance)}\n" for _ in range(3))
+        heading = " ".join(chance.choices(_WORDS, k=3))
+        sections.append(f"## {heading}\n\n{prose}\n\n{steps}\n```sh\n{_sentence(chance)}\n```\n")
+    return "\n".join(sections).encode()
+
+
+def _sentence(chance: random.Random) -> str:
+    return " ".join(chance.choices(_WORDS, k=chance.randint(8, 22))) + "."
+
+
+def _data(data: bytes) -> bytes:
+    return b"data %d\n%b\n" % (len(data), data)
+
+
+def _git(folder: Path, *arguments: str, given: bytes = b"") -> None:
+    kept = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
+    subprocess.run(
+        ["git", *arguments], cwd=folder, input=given, env=kept | GIT_VARIABLES, check=True
+    )

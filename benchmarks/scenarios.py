@@ -1,0 +1,70 @@
+"""Each command that is timed, and the folder that it runs in."""
+
+import json
+import sys
+import sysconfig
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks import corpus
+from benchmarks.timing import Bench, Run
+
+IGNORED_FILES = 100_000
+COMMITS = 1_000
+
+# Ten milliseconds is within the noise of a single run.
+_IDLE_REPEATS = 5
+_PYTEST, _COMMAND = (str(Path(sysconfig.get_path("scripts"), x)) for x in ("pytest", "ctxbudget"))
+_GATE = (_PYTEST, "--ctxbudget")
+_WITHOUT_PLUGIN = (_PYTEST, "-p", "no:ctxbudget")
+_REPORT = (_COMMAND, "report")
+
+
+class Scenarios(NamedTuple):
+    runs: dict[str, Run]
+    budgets: int
+    measured: corpus.Files
+    """The files that the budgets hold. Other tools are given these alone."""
+
+
+def prepare(bench: Bench, files: corpus.Files) -> Scenarios:
+    def repository(name: str, files: corpus.Files, later=()) -> Path:
+        return corpus.create_repository(bench.scratch / name, files, later)
+
+    plain = repository("corpus", files)
+    budgets = json.loads(bench.output(Run((*_REPORT, "--format", "json"), plain)))["budgets"]
+    paths = sorted({part["path"] for budget in budgets for part in budget["parts"]})
+    changed = repository("changed", files)
+    (changed / paths[0]).write_bytes(files[paths[0]] + b"One more line.\n")
+    crowded = repository("crowded", files)
+    corpus.add_ignored_files(crowded, IGNORED_FILES)
+    generated = corpus.generate()
+    long_lived = repository("history", generated, corpus.edits(generated, COMMITS - 1))
+    one_test = _tests_that_do_nothing(bench.scratch / "idle", 1)
+    script = (sys.executable, str(Path(__file__).with_name("plain_count.py")), *paths)
+    runs = {
+        "no-op": Run(
+            _WITHOUT_PLUGIN, _tests_that_do_nothing(bench.scratch / "no-op", len(budgets))
+        ),
+        "gate": Run(_GATE, plain),
+        "cold gate": Run(_GATE, plain, cold=True),
+        "script": Run(script, plain),
+        "report": Run(_REPORT, plain),
+        "cold report": Run(_REPORT, plain, cold=True),
+        "changed": Run(_GATE, changed),
+        "changed with base": Run((*_GATE, "--ctxbudget-base=main"), changed),
+        "tenfold": Run(_REPORT, repository("tenfold", corpus.multiplied(files, 10)), cold=True),
+        "crowded": Run(_REPORT, crowded),
+        "idle": Run((_PYTEST,), one_test, repeats=_IDLE_REPEATS),
+        "absent": Run(_WITHOUT_PLUGIN, one_test, repeats=_IDLE_REPEATS),
+        "history": Run((_COMMAND, "history"), long_lived, cold=True),
+        "history's report": Run(_REPORT, long_lived, cold=True),
+    }
+    return Scenarios(runs, len(budgets), {path: files[path] for path in paths})
+
+
+def _tests_that_do_nothing(folder: Path, count: int) -> Path:
+    folder.mkdir()
+    tests = "".join(f"def test_{number}():\n    pass\n" for number in range(count))
+    (folder / "test_nothing.py").write_text(tests)
+    return folder

@@ -1,0 +1,114 @@
+"""The targets, and the Markdown that docs/performance.md holds."""
+
+import math
+import os
+import platform
+import re
+from collections.abc import Iterable, Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.scenarios import COMMITS, IGNORED_FILES, Scenarios
+from benchmarks.timing import Timing
+
+Timings = Mapping[str, Timing]
+
+
+class Target(NamedTuple):
+    label: str
+    run: str
+    baseline: str
+    ratio: float = math.inf
+    extra_ms: float = math.inf
+    megabytes: float = math.inf
+
+
+TARGETS = (
+    Target("`pytest --ctxbudget`, warm", "gate", "no-op", 1.5),
+    Target("`pytest --ctxbudget`, empty cache", "cold gate", "no-op", 3),
+    Target("`ctxbudget report`, warm", "report", "script", 0.35),
+    Target("`ctxbudget report`, empty cache", "cold report", "script", 1.25),
+    Target("`--ctxbudget-base`, one file changed, warm", "changed with base", "changed", 2),
+    Target("`report` of ten times the corpus", "tenfold", "cold report", 10, megabytes=400),
+    Target(f"`report` beside {IGNORED_FILES:,} ignored files", "crowded", "report", 1.2),
+    Target("pytest with the plugin idle", "idle", "absent", extra_ms=10),
+    Target(f"`ctxbudget history` of {COMMITS:,} commits", "history", "history's report", 20),
+)
+_BASELINES = {
+    "no-op": "as many tests that do nothing",
+    "script": "a plain tiktoken script",
+    "changed": "the same without a base",
+    "cold report": "the corpus; both with an empty cache",
+    "report": "the corpus; both warm",
+    "absent": "`-p no:ctxbudget`",
+    "history's report": "one `report`; both with an empty cache",
+}
+_SHARE_OF_REPOMIX = 0.5
+
+
+def conditions(name: str, scenarios: Scenarios, rounds: int) -> str:
+    size = sum(map(len, scenarios.measured.values())) / 1e6
+    libraries = ", ".join(f"{each} {version(each)}" for each in ("pytest", "tiktoken"))
+    return (
+        f"Corpus: {name}, with {scenarios.budgets} budgets in {len(scenarios.measured)} files "
+        f"({size:.1f} MB). Rounds: {rounds}.\n"
+        f"Machine: {_processor()}, {os.cpu_count()} cores, {platform.system()}, "
+        f"Python {platform.python_version()}, {libraries}."
+    )
+
+
+def targets(timings: Timings) -> str:
+    header = ("Run", "Time", "Peak memory", "Against", "Its time", "Result", "At most", "Holds")
+    return _table(header, (_target_row(target, timings) for target in TARGETS))
+
+
+def rivals(timings: Timings, labels: Iterable[str]) -> str:
+    header = ("Tool", "Time", "Peak memory", "Our `report`, empty cache", "Our `report`, warm")
+    rows = []
+    for label in labels:
+        theirs = timings[label]
+        cold, warm = (timings[x].seconds / theirs.seconds for x in ("cold report", "report"))
+        cold_aim = _aim(cold, _SHARE_OF_REPOMIX) if label.startswith("`repomix") else ""
+        rows.append(
+            (label, *_figures(theirs), _times(cold) + cold_aim, _times(warm) + _aim(warm, 1))
+        )
+    return _table(header, rows)
+
+
+def _target_row(target: Target, timings: Timings) -> tuple[str, ...]:
+    ours, baseline = timings[target.run], timings[target.baseline]
+    ratio, extra_ms = ours.seconds / baseline.seconds, (ours.seconds - baseline.seconds) * 1000
+    if math.isfinite(target.ratio):
+        result, bound = _times(ratio), _times(target.ratio, "g")
+    else:
+        result, bound = f"{extra_ms:+.0f} ms", f"+{target.extra_ms} ms"
+    if math.isfinite(target.megabytes):
+        bound += f", {target.megabytes} MB"
+    fast = ratio <= target.ratio and extra_ms <= target.extra_ms
+    holds = "yes" if fast and ours.peak_bytes <= target.megabytes * 1e6 else "**no**"
+    against = (_BASELINES[target.baseline], _figures(baseline)[0])
+    return (target.label, *_figures(ours), *against, result, bound, holds)
+
+
+def _figures(timing: Timing) -> tuple[str, str]:
+    return f"{timing.seconds * 1000:,.0f} ms", f"{timing.peak_bytes / 1e6:.0f} MB"
+
+
+def _times(ratio: float, form: str = ".2f") -> str:
+    return f"{ratio:{form}}\N{MULTIPLICATION SIGN}"
+
+
+def _aim(ratio: float, most: float) -> str:
+    return f" (aim {_times(most, 'g')}: {'holds' if ratio <= most else '**missed**'})"
+
+
+def _table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _processor() -> str:
+    facts = Path("/proc/cpuinfo")
+    named = facts.exists() and re.search(r"model name\s*: (.*)", facts.read_text())
+    return named[1] if named else platform.machine()

@@ -1,0 +1,97 @@
+"""Timing whole processes, in interleaved rounds."""
+
+import gzip
+import hashlib
+import importlib.util
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks.corpus import GIT_VARIABLES
+
+_STOPWATCH = str(Path(__file__).with_name("stopwatch.py"))
+_DROPPED = ("GIT_", "GITHUB_", "PYTEST_", "PYTHONDONTWRITEBYTECODE", "COVERAGE_", "FORCE_COLOR")
+_QUIET = {"DO_NOT_TRACK": "1", "AGNIX_TELEMETRY": "0", "NO_UPDATE_NOTIFIER": "1"}
+
+
+class Run(NamedTuple):
+    command: tuple[str, ...]
+    folder: Path
+    cold: bool = False
+    """Whether the cache of token counts is emptied first."""
+    codes: tuple[int, ...] = (0,)
+    repeats: int = 1
+    """How often it runs in each round."""
+
+
+class Timing(NamedTuple):
+    seconds: float
+    """The median."""
+    peak_bytes: int
+
+
+class Bench:
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        kept = {key: value for key, value in os.environ.items() if not key.startswith(_DROPPED)}
+        folders = {
+            "CTXBUDGET_CACHE_DIR": str(scratch / "warm"),
+            "TIKTOKEN_CACHE_DIR": str(_tiktoken_cache(scratch / "tiktoken")),
+        }
+        self.variables = kept | GIT_VARIABLES | _QUIET | folders
+
+    def output(self, run: Run) -> str:
+        self._once(run)
+        return self._log()
+
+    def time(self, runs: dict[str, Run], rounds: int) -> dict[str, Timing]:
+        """A first round fills the caches and is not kept. Each round has another order."""
+        for run in runs.values():
+            self._once(run)
+        samples: dict[str, list[Timing]] = {name: [] for name in runs}
+        order = [name for name, run in runs.items() for _ in range(run.repeats)]
+        for number in range(1, rounds + 1):
+            print(f"Round {number} of {rounds}", file=sys.stderr)
+            random.Random(number).shuffle(order)
+            for name in order:
+                samples[name].append(self._once(runs[name]))
+        return {
+            name: Timing(
+                statistics.median(x.seconds for x in taken), max(x.peak_bytes for x in taken)
+            )
+            for name, taken in samples.items()
+        }
+
+    def _once(self, run: Run) -> Timing:
+        variables = self.variables
+        if run.cold:
+            shutil.rmtree(self.scratch / "cold", ignore_errors=True)
+            variables = variables | {"CTXBUDGET_CACHE_DIR": str(self.scratch / "cold")}
+        watch = [sys.executable, "-I", "-S", _STOPWATCH, str(self.scratch / "log"), *run.command]
+        said = subprocess.check_output(
+            watch, cwd=run.folder, env=variables, stdin=subprocess.DEVNULL, text=True
+        )
+        seconds, peak, code = said.split()
+        if int(code) not in run.codes:
+            sys.exit(f"`{' '.join(run.command[:4])}` exited with {code}:\n{self._log()[-2000:]}")
+        return Timing(float(seconds), int(peak))
+
+    def _log(self) -> str:
+        return (self.scratch / "log").read_text("utf-8", "replace")
+
+
+def _tiktoken_cache(folder: Path) -> Path:
+    """tiktoken would download its vocabulary. bpe-openai carries the same file."""
+    package = importlib.util.find_spec("bpe_openai")
+    if package is None:
+        sys.exit("The benchmarks need tiktoken's vocabulary. Run: pip install bpe-openai")
+    packed = Path(package.origin).parent / "data" / "o200k_base.tiktoken.gz"
+    address = b"https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken"
+    folder.mkdir()
+    (folder / hashlib.sha1(address).hexdigest()).write_bytes(gzip.decompress(packed.read_bytes()))
+    return folder

@@ -1,0 +1,131 @@
+"""What makes a run quick, observed in real processes. `python -m benchmarks` has the clock."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from tests.support import T, prompt
+
+WATCHER = """
+import atexit, json, os, runpy, sys
+
+seen = {"open": [], "os.scandir": [], "subprocess.Popen": []}
+record = open(sys.argv.pop(1), "w")
+
+def watch(event, arguments):
+    if event == "subprocess.Popen":
+        seen[event].append(str(arguments[1]))
+    elif event in seen and isinstance(arguments[0], (str, bytes, os.PathLike)):
+        seen[event].append(os.path.realpath(os.fsdecode(arguments[0])))
+
+@atexit.register
+def write():
+    with record:
+        json.dump(seen | {"modules": sorted(sys.modules)}, record)
+
+sys.addaudithook(watch)
+runpy.run_module(sys.argv.pop(1), run_name="__main__", alter_sys=True)
+"""
+TOKENIZERS = {"toktok", "tiktoken", "tokenizers", "ctok", "huggingface_hub"}
+HEAVY = {"jinja2", "markdown_it", "mcp", "rich", "tomlkit", "wcmatch", "requests", "urllib.request"}
+PYTEST = {"pytest", "_pytest", "pluggy", "syrupy"}
+GATE = ("pytest", "--ctxbudget")
+REPORT = ("pytest_ctxbudget", "report")
+
+PROMPTS = {
+    "CLAUDE.md": "@shared.md",
+    "shared.md": T,
+    ".claude/agents/a.md": prompt(name="a", skills="one"),
+    ".claude/agents/b.md": prompt(name="b", skills="one"),
+    ".claude/skills/one/SKILL.md": prompt(body="See [this](../../../shared.md) and more.md."),
+    ".claude/skills/one/more.md": "More.",
+}
+IGNORED = ("node_modules/package/CLAUDE.md", ".claude/skills/one/node_modules/package/README.md")
+
+
+@pytest.fixture
+def watch(project, tmp_path):
+    """Run a module with a cache of its own, in a project where every file has several readers."""
+    project.env["CTXBUDGET_CACHE_DIR"] = str(tmp_path / "cache")
+    project.write(PROMPTS | dict.fromkeys(IGNORED, T) | {".gitignore": "node_modules/"})
+    project.link("AGENTS.md", "CLAUDE.md").config("""
+        [roles."*"]
+        find = ".claude/agents/{name}.md"
+        host = "claude-code"
+        loads = ["shared.md"]
+        max_tokens = 5000
+        [skills."*"]
+        find = ".claude/skills/{name}/SKILL.md"
+        max_tokens = 5000
+        [files."**/*.md"]
+        max_tokens = 5000
+        [groups.all]
+        of = ["skills.*", "roles.*"]
+        max_tokens = 5000
+        [hosts.claude-code]
+        max_tokens = 5000
+        [hosts.codex]
+        max_tokens = 5000
+    """)
+    project.commit()
+
+    def run(*command):
+        record = tmp_path / "seen.json"
+        done = project.run("python", "-c", WATCHER, record, *command)
+        assert done.code == 0, done.output
+        return json.loads(record.read_bytes())
+
+    return run
+
+
+def within(project, paths):
+    root = f"{project.root.resolve()}/"
+    paths = (path.replace("\\", "/") for path in paths)
+    return Counter(x[len(root) :] for x in paths if x.startswith(root.replace("\\", "/")))
+
+
+@pytest.mark.parametrize("command", [GATE, REPORT])
+def test_a_warm_run_loads_no_tokenizer_and_no_run_loads_anything_heavy(watch, command):
+    cold, warm = (set(watch(*command)["modules"]) for _ in range(2))
+    assert cold & TOKENIZERS
+    assert warm & TOKENIZERS == set()
+    # tiktoken, where it is the engine, may bring an HTTP client.
+    assert (warm if "tiktoken" in cold else cold) & HEAVY == set()
+
+
+@pytest.mark.parametrize("command", [GATE, REPORT, (*GATE, "--ctxbudget-base=main")])
+def test_each_file_is_read_once_and_ignored_folders_are_not_entered(project, watch, command):
+    seen = watch(*command)
+    opened, listed = (within(project, seen[event]) for event in ("open", "os.scandir"))
+    assert {path: opened[path] for path in PROMPTS} == dict.fromkeys(PROMPTS, 1)
+    assert {count for path, count in listed.items() if path.startswith(".claude")} == {1}
+    assert [path for path in opened + listed if "node_modules" in path] == []
+
+
+def test_git_is_not_asked_file_by_file(project, watch):
+    def processes():
+        project.append("shared.md", "More.")
+        return len(watch(*REPORT, "--base", "main")["subprocess.Popen"])
+
+    few = processes()
+    project.write(
+        {f".claude/skills/s{n}/SKILL.md": prompt(body=f"{n}") for n in range(40)}
+    ).commit()
+    assert 0 < processes() <= few
+
+
+def test_the_command_never_imports_pytest(watch):
+    for verb in (["report"], ["explain", "roles.a"], ["audit"], ["history"], ["tighten"]):
+        modules = set(watch("pytest_ctxbudget", *verb)["modules"])
+        assert "pytest_ctxbudget.cli" in modules
+        assert modules & PYTEST == set(), verb
+
+
+def test_an_idle_plugin_loads_its_options_and_nothing_else(project, watch):
+    project.write({"test_own.py": "def test_own():\n    pass\n"})
+    idle, absent = watch("pytest"), watch("pytest", "-p", "no:ctxbudget")
+    added = set(idle["modules"]) - set(absent["modules"])
+    assert added == {"pytest_ctxbudget", "pytest_ctxbudget.plugin"}
+    assert "ceilings.toml" not in within(project, idle["open"])
+    assert idle["subprocess.Popen"] == absent["subprocess.Popen"]
