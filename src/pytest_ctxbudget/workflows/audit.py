@@ -170,8 +170,8 @@ class _Survey:
 
     def _hosts(self) -> Iterator[tuple[str, Tokens]]:
         for budget in self.head.budgets:
-            if budget.kind == "hosts" and "/" not in budget.name and budget.parts:
-                texts = [part.text for part in budget.parts_in("selected")]
+            at_the_root = budget.kind == "hosts" and "/" not in budget.name
+            if at_the_root and (texts := [part.text for part in budget.parts_in("selected")]):
                 yield budget.name, audit.added(self._count(texts), len(self.meters))
 
     def _classes(

@@ -5,7 +5,6 @@ import hashlib
 import importlib.resources
 
 import jinja2
-from markupsafe import Markup
 
 from pytest_ctxbudget.model.words import amount, number, printable
 from pytest_ctxbudget.render import cells
@@ -25,8 +24,8 @@ def page(template: str, **values: object) -> str:
     script = _source("page.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return environment.get_template(template).render(
-        style=Markup(_source("page.css")),
-        script=Markup(script),
+        style=_source("page.css"),
+        script=script,
         script_digest=digest,
         cells=cells,
         **values,
