@@ -107,6 +107,13 @@ def test_each_file_is_in_one_class_with_no_set_up(everything):
     assert all(x["n"] and x["not"] for x in result["metrics"].values())
 
 
+def test_aliases_in_a_hook_are_followed_once(project):
+    levels = {f"a{n}": f"&a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 12)}
+    skill = prompt(a0="&a0 {command: run.sh}", **levels, hooks="*a11")
+    project.write({"skills/a/SKILL.md": skill, "skills/a/run.sh": "true\n"})
+    assert placed(audit(project))["skills/a/run.sh"] == ("hooks", "output only")
+
+
 def test_the_first_screen_and_the_flags(everything):
     everything.config("[audit]\ntop_percent = 34\nskill_bytes = 1000\n")
     text = everything.cli("audit").stdout

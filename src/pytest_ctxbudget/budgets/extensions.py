@@ -130,8 +130,13 @@ def _quote_kept(variable: re.Match[str]) -> str:
 
 def _commands(hooks: object) -> Iterator[str]:
     pending = [("", hooks)]
+    seen = set()
     while pending:
         key, value = pending.pop()
+        # YAML aliases share values, so ten lines can stand for billions.
+        if (key, id(value)) in seen:
+            continue
+        seen.add((key, id(value)))
         if isinstance(value, Mapping):
             pending += value.items()
         elif isinstance(value, list):
