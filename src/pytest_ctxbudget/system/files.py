@@ -2,11 +2,20 @@
 
 import contextlib
 import errno
+import functools
 import os
+import re
 import stat
 from collections.abc import Iterator
 
 from pytest_ctxbudget.model.errors import UserError
+
+_TEMPORARY = re.compile(r"\.ctxbudget-[0-9a-f]{12}\.tmp")
+
+
+def is_unfinished_write(name: str) -> bool:
+    """Whether a write that is under way, or that was killed, made the file with this name."""
+    return _TEMPORARY.fullmatch(name) is not None
 
 
 def replace_file(path: str, data: bytes, shown: str) -> None:
@@ -29,18 +38,24 @@ def write_report(path: str, text: str) -> None:
 def _is_stream(path: str) -> bool:
     # /dev/stdout resolves to a plain file when the shell redirects it.
     descriptor = os.path.abspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/self/fd/"))
-    return descriptor or (os.path.exists(path) and not os.path.isfile(path))
+    return (
+        descriptor
+        or not os.path.basename(path)
+        or (os.path.exists(path) and not os.path.isfile(path))
+    )
 
 
 def _replace(path: str, data: bytes) -> None:
     folder = os.path.dirname(path)
-    os.makedirs(folder, exist_ok=True)
-    old = os.stat(path) if os.path.exists(path) else None
+    if not os.path.lexists(folder):
+        os.makedirs(folder, exist_ok=True)
+    old = os.stat(path) if os.path.lexists(path) else None
     if old and not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, "it is read-only")
     temporary = os.path.join(folder, f".ctxbudget-{os.urandom(6).hex()}.tmp")
+    mode = 0o600 if old else 0o666
     try:
-        with open(temporary, "xb") as stream:
+        with open(temporary, "xb", opener=functools.partial(os.open, mode=mode)) as stream:
             stream.write(data)
             stream.flush()
             os.fsync(stream.fileno())

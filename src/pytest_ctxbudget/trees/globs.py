@@ -1,5 +1,6 @@
 """Finding the paths in a tree that a glob matches."""
 
+import collections
 import os
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,6 +8,7 @@ from typing import NamedTuple
 from pytest_ctxbudget.model.config import TARGET
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.model.words import nearest, some
+from pytest_ctxbudget.system.files import is_unfinished_write
 from pytest_ctxbudget.trees import patterns
 from pytest_ctxbudget.trees.patterns import Segment, States
 from pytest_ctxbudget.trees.tree import Place, Tree
@@ -22,9 +24,30 @@ class Match(NamedTuple):
     """Whether a wildcard reached it, rather than a plain path."""
 
 
+class _Visit(NamedTuple):
+    path: str
+    place: Place
+    states: States
+    above: frozenset[str]
+    """The real folders on the way here."""
+    links: int = 0
+    """How many links lie on the way here."""
+
+
 def glob(tree: Tree, pattern: str, *, folders: bool = False) -> tuple[Match, ...]:
     """Sorted matches. What leaves the repository matches too, so that reading it is refused."""
-    return tree.remember(("glob", pattern, folders), lambda: _Walk(tree, pattern, folders).run())
+
+    def walk() -> tuple[Match, ...] | UnreadableError:
+        try:
+            return _Walk(tree, pattern, folders).run()
+        except UnreadableError as error:
+            # Remembered too, or a pattern that many budgets share would be walked for each.
+            return UnreadableError(*error.args)
+
+    found = tree.remember(("glob", pattern, folders), walk)
+    if isinstance(found, UnreadableError):
+        raise UnreadableError(*found.args)
+    return found
 
 
 def what_is_near(tree: Tree, pattern: str, *, folders: bool = False) -> str:
@@ -45,7 +68,8 @@ class _Walk:
         self.folders = folders
         self.with_ignored = with_ignored
         self.segments: tuple[Segment, ...] = ()
-        self.entered: set[tuple[str, tuple[int, ...]]] = set()
+        self.entered: set[tuple[object, ...]] = set()
+        self.behind_links = 0
         self.furthest: tuple[int, str, Place] | None = None
 
     def run(self) -> tuple[Match, ...]:
@@ -66,7 +90,8 @@ class _Walk:
 
     def dead_end(self) -> str:
         """Name the folder where the walk stopped, and what in it is most like the next step."""
-        assert self.furthest is not None
+        if self.furthest is None:
+            return "The folder that it starts from does not exist."
         index, path, place = self.furthest
         segment = self.segments[index]
         folder = "" if self.tree.shown(path) == "." else f"{self.tree.shown(path)}/"
@@ -96,30 +121,40 @@ class _Walk:
             named = segment.bracketed and segment.text in self.tree.listing(place)
             if not segment.literal and not named:
                 return path, index
-            path = f"{path}/{segment.text}" if path else segment.text
+            path = _joined(path, segment.text)
         return path, len(self.segments)
 
     def _below(self, path: str, place: Place, states: States) -> Iterator[Match]:
+        """Breadth first, so that of two routes through links the shorter is taken."""
         done = len(self.segments)
-        pending = [(path, place, states, frozenset([place.real]))]
+        pending = collections.deque([_Visit(path, place, states, frozenset([place.real]))])
         while pending:
-            path, place, states, above = pending.pop()
-            for name in self._candidates(path, place, states):
-                following = patterns.step(self.segments, states, name)
-                if not following or self._skipped(place, name, following):
+            visit = pending.popleft()
+            for name in self._candidates(visit.path, visit.place, visit.states):
+                self._count(visit)
+                following = patterns.step(self.segments, visit.states, name)
+                if not following or self._skipped(visit.place, name, following):
                     continue
-                child = self.tree.child(place, name)
+                child = self.tree.child(visit.place, name)
                 self.tree.touched.add(child.real)
-                child_path = f"{path}/{name}" if path else name
+                path = _joined(visit.path, name)
                 if done in following and self._wanted(child, wild=True):
-                    yield Match(self.tree.shown(child_path), following[done], True)
+                    yield Match(self.tree.shown(path), following[done], True)
                 elif child.node and child.kind == "outside" and os.path.isdir(child.node.disk):
-                    yield Match(self.tree.shown(child_path), following[max(following)], True)
-                if child.kind == "folder" and self._enter(child, child_path, following, above):
-                    pending.append((child_path, child, following, above | {child.real}))
+                    yield Match(self.tree.shown(path), following[max(following)], True)
+                if child.kind == "folder" and min(following) < done:
+                    pending += self._enter(visit, name, child, following)
+
+    def _count(self, visit: _Visit) -> None:
+        """Links to folders of links multiply the paths, even where none of them matches."""
+        self.behind_links += visit.links > 1
+        if self.behind_links > MAX_MATCHES:
+            raise UnreadableError(
+                f"{self.pattern} reaches more than {MAX_MATCHES:,} paths through links, such as "
+                f"{self.tree.shown(visit.path)}. Narrow the pattern."
+            )
 
     def _candidates(self, path: str, place: Place, states: States) -> list[str]:
-        self.tree.touched.add(f"{place.real}/")
         listing = self.tree.listing(place)
         open_indexes = [index for index in states if index < len(self.segments)]
         if not open_indexes or place.kind != "folder":
@@ -135,12 +170,13 @@ class _Walk:
         return sorted(listing)
 
     def _skipped(self, folder: Place, name: str, following: States) -> bool:
-        if name == ".git" or (name == TARGET and not folder.real):
+        if name == ".git" or (name == TARGET and not folder.real) or is_unfinished_write(name):
             return True
-        if len(self.segments) not in following and self.tree.listing(folder)[name].kind == "file":
-            return f"{folder.real}/{name}".lstrip("/") not in self.tree.origin.git_index.links
-        real = f"{folder.real}/{name}" if folder.real else name
-        return not self.with_ignored and self.tree.origin.git_index.ignores_entry(real)
+        real, index = _joined(folder.real, name), self.tree.origin.git_index
+        is_file = self.tree.listing(folder)[name].kind == "file" and real not in index.links
+        if is_file and len(self.segments) not in following:
+            return True
+        return not self.with_ignored and index.ignores_entry(real)
 
     def _wanted(self, place: Place, wild: bool = False) -> bool:
         if self.folders:
@@ -148,12 +184,18 @@ class _Walk:
         # A broken link that a wildcard reaches is matched, so that it gets a note.
         return place.kind != "folder" and (wild or place.kind != "missing")
 
-    def _enter(self, child: Place, path: str, states: States, above: frozenset[str]) -> bool:
-        """Under `**`, links could loop or multiply, so each linked folder is entered once."""
+    def _enter(self, outer: _Visit, name: str, child: Place, states: States) -> list[_Visit]:
+        """Under `**`, no link is followed in a circle, or behind another to a folder seen."""
+        linked = child.real != _joined(outer.place.real, name)
         deep = any(index < len(self.segments) and self.segments[index].deep for index in states)
-        if not deep or child.real == path:
-            return min(states) < len(self.segments)
-        visit = (child.real, tuple(sorted(states)))
-        fresh = child.real not in above and visit not in self.entered
-        self.entered.add(visit)
-        return fresh
+        if deep and (linked or outer.links):
+            key = (child.real, *sorted(states.items()))
+            if child.real in outer.above or (linked and outer.links and key in self.entered):
+                return []
+            self.entered.add(key)
+        above = outer.above | {child.real}
+        return [_Visit(_joined(outer.path, name), child, states, above, outer.links + linked)]
+
+
+def _joined(folder: str, name: str) -> str:
+    return f"{folder}/{name}" if folder else name

@@ -1,11 +1,13 @@
 """What git knows about the working tree: what is tracked, ignored, a link or a submodule."""
 
 import functools
+import hashlib
+import os
 import re
 from collections.abc import Iterator
 
 from pytest_ctxbudget.model.config import TARGET
-from pytest_ctxbudget.trees.git import Git
+from pytest_ctxbudget.trees.git import Git, open_git
 from pytest_ctxbudget.trees.nodes import name_of
 
 _SCOPED_QUERIES = 3
@@ -17,15 +19,26 @@ class Index:
     def __init__(self, git: Git | None = None) -> None:
         self._git = git
         self._ignored: dict[str, frozenset[str]] = {}
+        self._nested: dict[str, Index | None] = {}
 
     @functools.cached_property
     def links(self) -> frozenset[str]:
-        return self._with_mode("120000")
+        return frozenset(self._link_ids)
+
+    def holds_link(self, real: str, data: bytes) -> bool:
+        """Whether a plain file stands for the link recorded there, rather than replacing it."""
+        if not data or b"\n" in data:
+            return False
+        blob = b"blob %d\0%b" % (len(data), data)
+        ids = (hashlib.new(x, blob, usedforsecurity=False).hexdigest() for x in ("sha1", "sha256"))
+        return any(self._link_ids[real] == each for each in ids) or self._writes_links_as_text
 
     def ignores_entry(self, real: str) -> bool:
         """Whether a `.gitignore` names this very path, rather than a folder above it."""
         if self._git is None or real in self._tracked or real.startswith(TARGET):
             return False
+        if nested := self._nested_around(real):
+            return nested[0].ignores_entry(nested[1])
         return real in self._ignored_under(self._git, real.partition("/")[0])
 
     def ignores(self, real: str) -> bool:
@@ -35,7 +48,7 @@ class Index:
 
     def outside_history(self, real: str) -> bool:
         """Whether no commit can hold it."""
-        return self.ignores(real) or self._in_submodule(real)
+        return self.ignores(real) or self._in_submodule(real) or bool(self._nested_around(real))
 
     def untracked(self, real: str) -> bool:
         known = real in self._tracked or real.startswith(TARGET) or self._in_submodule(real)
@@ -43,6 +56,30 @@ class Index:
 
     def _in_submodule(self, real: str) -> bool:
         return bool(self._submodules) and not self._submodules.isdisjoint(_with_parents(real))
+
+    def _nested_around(self, real: str) -> tuple["Index", str] | None:
+        """The submodule or inner clone that holds a path, and the path from its root."""
+        if self._git is None:
+            return None
+        for folder in _with_parents(real.rpartition("/")[0]):
+            if folder in self._tracked and folder not in self._submodules:
+                break
+            if folder not in self._nested:
+                home = os.path.join(self._git.home, os.fsdecode(folder.encode()))
+                git = open_git(home) if os.path.lexists(os.path.join(home, ".git")) else None
+                self._nested[folder] = Index(git) if git else None
+            if index := self._nested[folder]:
+                return index, real[len(folder) + 1 :]
+        return None
+
+    @functools.cached_property
+    def _link_ids(self) -> dict[str, str]:
+        entries = re.findall("\x00120000 (\\w+)[^\t]*\t([^\0]*)", self._stage)
+        return {path: oid for oid, path in entries}
+
+    @functools.cached_property
+    def _writes_links_as_text(self) -> bool:
+        return bool(self._git and self._git.line("config", "--bool", "core.symlinks") == "false")
 
     @functools.cached_property
     def _stage(self) -> str:
@@ -64,8 +101,9 @@ class Index:
 
     def _ignored_under(self, git: Git, top: str) -> frozenset[str]:
         """Ask about one top folder, which is quick in a large repository, until that adds up."""
+        spelled_as_on_disk = top.isascii() and "\\" not in top
         if top not in self._ignored and (
-            len(self._ignored) >= _SCOPED_QUERIES or not top.isascii()
+            len(self._ignored) >= _SCOPED_QUERIES or not spelled_as_on_disk
         ):
             top = ""
         if top not in self._ignored:

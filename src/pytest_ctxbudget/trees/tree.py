@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 _ANY_FILE = "*"
 _MAX_LINKS = 40
-_MAX_DEPTH = 200
+_LONGEST_PATH = 4096
 
 
 class Place(NamedTuple):
@@ -53,6 +53,7 @@ class Tree:
         self.touched: set[str] = set()
         """The real paths looked at, and with a final slash the folders listed."""
         self._places = {"": Place("", root)}
+        self._links: dict[str, Place] = {}
         self._following: set[str] = set()
         self._memo: dict[Hashable, tuple[Any, set[str]]] = {}
 
@@ -90,7 +91,8 @@ class Tree:
 
     def rooted(self, path: str) -> str | None:
         """The same path from the repository's root, or `None` if it leaves the repository."""
-        if not path.isascii():
+        # Composing a long run of accents takes quadratic time.
+        if not path.isascii() and len(path) <= _LONGEST_PATH:
             path = unicodedata.normalize("NFC", path)
         in_target = path.startswith(TARGET)
         rooted = posixpath.normpath(path if in_target else posixpath.join(self.origin.folder, path))
@@ -102,6 +104,8 @@ class Tree:
     def shown(self, rooted: str) -> str:
         if not self.origin.folder or rooted.startswith(TARGET):
             return rooted or "."
+        if rooted.startswith(f"{self.origin.folder}/"):
+            return rooted[len(self.origin.folder) + 1 :]
         return posixpath.relpath(f"/{rooted}", f"/{self.origin.folder}")
 
     def join(self, folder: str, path: str) -> str:
@@ -112,38 +116,32 @@ class Tree:
 
     def disk_path(self, real: str) -> str:
         """Where a file is, or would be, in the user's checkout."""
-        node = self.at(real).node
-        if node and node.disk:
-            return node.disk
-        folder, _, name = real.rpartition("/")
-        if not real:
-            return self.origin.home
-        return os.path.join(self.disk_path(folder), os.fsdecode(name.encode()))
+        missing: list[str] = []
+        while not ((node := self.at(real).node) and node.disk) and real:
+            real, _, name = real.rpartition("/")
+            missing.append(os.fsdecode(name.encode()))
+        return os.path.join((node and node.disk) or self.origin.home, *reversed(missing))
 
     def at(self, rooted: str) -> Place:
+        """Like `locate`, but from the repository's root, and without recording the look."""
         place = self._places.get(rooted)
         if place is None:
             folder, _, name = rooted.rpartition("/")
-            too_deep = rooted.count("/") > _MAX_DEPTH
-            place = Place(rooted, None) if too_deep else self.child(self.at(folder), name)
+            place = self.child(self._places.get(folder) or self._descend(folder), name)
             self._places[rooted] = place
         return place
 
     def listing(self, folder: Place) -> Mapping[str, Node]:
-        if folder.node is None or folder.node.kind != "folder":
-            return {}
-        try:
-            return folder.node.children()
-        except UnreadableError as error:
-            raise error.about(self.shown(folder.real)) from None
+        self.touched.add(f"{folder.real}/")
+        return self._children(folder)
 
     def child(self, folder: Place, name: str) -> Place:
         real = f"{folder.real}/{name}" if folder.real else name
         if folder.kind == "outside":
             return Place(real, folder.node)
-        node = self.listing(folder).get(name)
+        node = self._children(folder).get(name)
         if node and (node.kind == "link" or self._is_checked_out_link(real, node)):
-            return self._follow(real, node)
+            return self._links.get(real) or self._follow(real, node)
         return Place(real, node)
 
     def grafted(self, changes: Mapping[str, Node | None]) -> "Tree":
@@ -175,28 +173,53 @@ class Tree:
         stale = changed | {_ANY_FILE}
         self._memo = {key: kept for key, kept in earlier._memo.items() if stale.isdisjoint(kept[1])}
 
+    def _descend(self, rooted: str) -> Place:
+        place = self._places[""]
+        names = rooted.split("/")
+        for index, name in enumerate(names):
+            if place.kind != "folder":
+                return self.child(place, "/".join(names[index:]))
+            place = self.child(place, name)
+        self._places[rooted] = place
+        return place
+
+    def _children(self, folder: Place) -> Mapping[str, Node]:
+        if folder.node is None or folder.node.kind != "folder":
+            return {}
+        try:
+            return folder.node.children()
+        except UnreadableError as error:
+            raise error.about(self.shown(folder.real)) from None
+
     def _is_checked_out_link(self, real: str, node: Node) -> bool:
         """Without symlink support, git writes a link as a file that holds the target."""
-        return (
-            node.kind == "file" and real in self.origin.git_index.links and b"\n" not in node.read()
-        )
+        index = self.origin.git_index
+        return node.kind == "file" and real in index.links and index.holds_link(real, node.read())
 
     def _follow(self, real: str, link: Node) -> Place:
-        if real in self._following or len(self._following) > _MAX_LINKS:
+        if real in self._following or len(self._following) >= _MAX_LINKS:
             return Place(real, None)
         location = link.disk or os.path.join(self.origin.home, os.fsdecode(real.encode()))
         target = os.fsdecode(link.read().replace(b"\0", b""))
-        target = os.path.normpath(os.path.join(os.path.dirname(location), target))
-        rooted = self._mounted(target)
-        if rooted is None:
-            rooted = self._mounted(os.path.realpath(target))
-        if rooted is None:
-            return Place(real, OutsideNode("outside", target))
+        first, *rest = f"{target}/".split("/../")
         self._following.add(real)
         try:
-            return self.at(rooted)
+            place = self._reach(real, os.path.join(os.path.dirname(location), first or "/"))
+            # In `a/../b`, where `a` is a link too, `..` leaves the folder that it leads to.
+            for steps in rest:
+                left = (place.node and place.node.disk) or self.disk_path(place.real)
+                place = self._reach(real, os.path.join(left, f"../{steps}"))
         finally:
             self._following.discard(real)
+        self._links[real] = place
+        return place
+
+    def _reach(self, link: str, path: str) -> Place:
+        path = os.path.normpath(path)
+        rooted = self._mounted(path)
+        if rooted is None:
+            rooted = self._mounted(os.path.realpath(path))
+        return Place(link, OutsideNode("outside", path)) if rooted is None else self.at(rooted)
 
     def _mounted(self, path: str) -> str | None:
         # The newest first, because a temporary folder may lie inside the repository.
