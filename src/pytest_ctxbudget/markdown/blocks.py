@@ -13,7 +13,7 @@ LineKind = Literal["prose", "heading", "fenced", "indented", "comment"]
 _QUOTED = 0
 _MAX_NESTING = 32
 _QUOTE = re.compile(r" {0,3}> ?")
-_ITEM = re.compile(r" {0,3}([-+*]|\d{1,9}[.)])(?: {1,4}(?=[^ ])| |$)")
+_ITEM = re.compile(r" {0,3}([-+*]|[0-9]{1,9}[.)])(?: {1,4}(?=[^ ])| |$)")
 _RULE = re.compile(r" {0,3}([-*_]) *+(?:\1 *+){2,}+$")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|-++) *+$")
 _HEADING = re.compile(r" {0,3}#{1,6}(?: |$)")
@@ -24,8 +24,7 @@ _BACKTICKS = re.compile(r"`+")
 
 def classify(lines: Iterable[str]) -> Iterator[LineKind]:
     """The kind of each line. The lines have no line ends."""
-    scanner = _Scanner()
-    return (scanner.read(line.expandtabs(4).rstrip(" ")) for line in lines)
+    return map(_Scanner().read, lines)
 
 
 def without_comments(text: str) -> str:
@@ -42,7 +41,7 @@ def without_comments(text: str) -> str:
             continue
         opened.append(line)
         if "-->" in line:
-            rest = opened[0].partition("<!--")[0] + line.partition("-->")[2]
+            rest = _outside_comments("\n".join(opened))
             kept += [rest] if rest.strip() else []
             opened = []
     return "\n".join(kept + opened)
@@ -50,26 +49,51 @@ def without_comments(text: str) -> str:
 
 def without_code(text: str) -> str:
     """The same text, with fenced blocks and code spans blanked out."""
-    lines = text.split("\n")
-    kinds = classify(lines)
-    prose = (" " * len(line) if next(kinds) == "fenced" else line for line in lines)
-    return "".join(map(without_spans, re.split(r"(\n *+\n)", "\n".join(prose))))
+    if "`" not in text and "~~~" not in text:
+        return text
+    scanner = _Scanner()
+    blocks: list[list[str]] = []
+    for line in text.split("\n"):
+        kind = scanner.read(line)
+        if not scanner.continues_paragraph:
+            blocks.append([])
+        blocks[-1].append(" " * len(line) if kind == "fenced" else line)
+    return "\n".join(without_spans("\n".join(block), escapes=True) for block in blocks)
 
 
-def without_spans(text: str) -> str:
+def without_spans(text: str, *, escapes: bool = False) -> str:
     """The same text, with all between two equal runs of backticks blanked out."""
+    if "`" not in text:
+        return text
     runs = [found.span() for found in _BACKTICKS.finditer(text)]
-    closers: dict[int, int] = {}
+    spans: list[tuple[int, int]] = []
     latest: dict[int, int] = {}
     for start, end in reversed(runs):
-        if end - start in latest:
-            closers[start] = latest[end - start]
+        # A backslash keeps a backtick from opening a span, but not from closing one.
+        opening = start + (escapes and _is_escaped(text, start))
+        if end - opening in latest:
+            spans.append((opening, latest[end - opening]))
         latest[end - start] = end
     pieces, position = [], 0
-    for start, _ in runs:
-        if start >= position and start in closers:
-            pieces += [text[position:start], " " * (closers[start] - start)]
-            position = closers[start]
+    for start, end in reversed(spans):
+        if start >= position:
+            pieces += [text[position:start], " " * (end - start)]
+            position = end
+    return "".join(pieces) + text[position:]
+
+
+def _is_escaped(text: str, position: int) -> bool:
+    start = position
+    while start and text[start - 1] == "\\":
+        start -= 1
+    return (position - start) % 2 == 1
+
+
+def _outside_comments(text: str) -> str:
+    pieces, position = [], 0
+    while (start := text.find("<!--", position)) >= 0 and (end := text.find("-->", start)) >= 0:
+        pieces.append(text[position:start])
+        position = end + len("-->")
     return "".join(pieces) + text[position:]
 
 
@@ -80,9 +104,15 @@ class _Scanner:
         self.fence = ""
         self.in_comment = False
         self.in_paragraph = False
+        self.continues_paragraph = False
         self.after_empty_item = False
 
     def read(self, line: str) -> LineKind:
+        line = line.expandtabs(4).rstrip(" ")
+        self.continues_paragraph = False
+        if not (line or self.containers or self.fence or self.in_comment):
+            self.in_paragraph = False
+            return "prose"
         position, kept = self._continue(line)
         continued = kept == len(self.containers)
         if continued and self.fence:
@@ -100,7 +130,8 @@ class _Scanner:
         position, opened = self._open(line, position, kept, continued and self.in_paragraph)
         lazy = self.in_paragraph and not opened
         kind = self._leaf(line, position, lazy)
-        if not (lazy and self.in_paragraph):
+        self.continues_paragraph = lazy and self.in_paragraph
+        if not self.continues_paragraph:
             self.containers[kept:] = opened
         self.after_empty_item = bool(opened) and opened[-1] != _QUOTED and position >= len(line)
         return kind

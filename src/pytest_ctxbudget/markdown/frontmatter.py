@@ -1,5 +1,6 @@
 """YAML frontmatter, read as leniently as agent programs read it."""
 
+import contextlib
 import functools
 import json
 import re
@@ -11,10 +12,17 @@ from pytest_ctxbudget.model.errors import UnreadableError
 
 _MAX_BYTES = 64 * 1024
 _MAX_DEPTH = 32
+_MAX_MERGED_KEYS = 1_000_000
 _OPEN = re.compile(r"---[ \t]*+\n")
 _CLOSE = re.compile(r"\n---[ \t]*+(?:\n|\Z)")
 _ENTRY = re.compile(r"^(?=[\w\"'][^\n:]{0,200}+:(?:\s|\Z))", re.MULTILINE)
-_BARE_ITEM = re.compile(r"^([ \t]*+-[ \t]++)([*@`%!][^\n]*+)", re.MULTILINE)
+_NESTED_VALUE = re.compile(r"^([ \t]*+-[ \t]++|[ \t]++[\w-]++:[ \t]++)(\S[^\n]*+)", re.MULTILINE)
+_NESTED_START = re.compile(r"\s*+(?:-|[\w-]++:)\s")
+_FLAT_LIST = re.compile(r"\[([^\[\]]*+)\]")
+_BLOCK_HEADER = re.compile(r"[|>][-+0-9]{0,2}")
+_PROSE_KEYS = ("description", "when_to_use")
+_TOO_LARGE = "has frontmatter over 64 KiB. Move the bulk of it into the body."
+_TOO_DEEP = "has frontmatter nested past 32 levels. Flatten it."
 
 
 class Frontmatter(NamedTuple):
@@ -50,7 +58,7 @@ def parse(text: str) -> Frontmatter:
         return Frontmatter()
     source = text[opening.end() : closing.start() + 1]
     if len(source.encode()) > _MAX_BYTES:
-        raise UnreadableError("has frontmatter over 64 KiB. Move the bulk of it into the body.")
+        raise UnreadableError(_TOO_LARGE)
     values = load_yaml(source)
     if values is not None:
         return Frontmatter(values, closing.end())
@@ -65,7 +73,10 @@ def load_yaml(source: str) -> dict[str, Any] | None:
     events = yaml.parse(source, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
     try:
         documents = list(_Builder(events, source).values(0))
-    except (yaml.YAMLError, KeyError):
+    except (yaml.YAMLError, KeyError, ValueError, OverflowError) as error:
+        # libyaml reads ahead, and so can meet its own bound on depth before ours.
+        if "nesting depth" in (getattr(error, "problem", None) or ""):
+            raise UnreadableError(_TOO_DEEP) from None
         return None
     if not documents:
         return {}
@@ -77,23 +88,24 @@ class _Builder:
         self.events = events
         self.source = source
         self.anchors: dict[str, Any] = {}
+        self.copied = 0
         self.span = (0, 0)
         """Where the value that was last built is written."""
 
     def values(self, depth: int) -> Iterator[Any]:
         """The values up to the end of the enclosing collection."""
         if depth > _MAX_DEPTH:
-            raise UnreadableError("has frontmatter nested past 32 levels. Flatten it.")
+            raise UnreadableError(_TOO_DEEP)
         for event in self.events:
             kind = type(event).__name__
             self.span = (event.start_mark.index, event.end_mark.index)
             value: Any
             if kind == "ScalarEvent":
-                value = event.value
+                value = _paired(event.value)
             elif kind == "AliasEvent":
                 value = self.anchors[event.anchor]
             elif kind == "SequenceStartEvent":
-                value = list(self.values(depth + 1))
+                value = self._list(depth + 1)
             elif kind == "MappingStartEvent":
                 value = self._mapping(depth + 1)
             elif kind in ("SequenceEndEvent", "MappingEndEvent"):
@@ -105,21 +117,38 @@ class _Builder:
                 self.anchors[event.anchor] = value
             yield value
 
+    def _list(self, depth: int) -> list[Any]:
+        items = list(self.values(depth))
+        # A list is used whole, so aliases must not let it grow past what could be typed.
+        if sum(len(x) for x in items if isinstance(x, str)) > max(_MAX_BYTES, len(self.source)):
+            raise UnreadableError(_TOO_LARGE)
+        return items
+
     def _mapping(self, depth: int) -> dict[str, Any]:
         mapping: dict[str, Any] = {}
+        bases: dict[int, dict[str, Any]] = {}
         values = self.values(depth)
         for key in values:
             value = next(values)
-            if key == "<<" and isinstance(value, dict):
-                mapping = value | mapping
-            elif (
-                depth == 1 and key in ("description", "when_to_use") and not isinstance(value, str)
-            ):
+            if key == "<<":
+                merged = value if isinstance(value, list) else [value]
+                bases |= {id(base): base for base in merged if isinstance(base, dict)}
+            elif depth == 1 and key in _PROSE_KEYS and not isinstance(value, str):
                 # `description: [TODO: say what it does]` is a list to YAML, and text to its author.
                 mapping[key] = self.source[slice(*self.span)]
             elif isinstance(key, str):
                 mapping[key] = value
+        for base in bases.values():
+            mapping = base | mapping
+            self.copied += len(mapping)
+            if self.copied > _MAX_MERGED_KEYS:
+                raise UnreadableError(_TOO_LARGE)
         return mapping
+
+
+def _paired(text: str) -> str:
+    """Join the halves of an escaped emoji. A half that stands alone is a `ValueError`."""
+    return text if text.isascii() else text.encode("utf-16", "surrogatepass").decode("utf-16")
 
 
 def _parse_by_entry(source: str) -> Frontmatter:
@@ -144,10 +173,26 @@ def _parse_by_entry(source: str) -> Frontmatter:
 def _repaired(key: str, typed: str) -> dict[str, Any] | None:
     first, _, rest = typed.partition("\n")
     first = first.strip()
-    if not first and rest.lstrip().startswith("-"):
-        quoted = _BARE_ITEM.sub(lambda item: item[1] + json.dumps(item[2].strip()), typed)
-        return load_yaml(f"{json.dumps(key)}:{quoted}")
+    if not first and key not in _PROSE_KEYS and _NESTED_START.match(rest):
+        quoted = _NESTED_VALUE.sub(lambda line: line[1] + _as_yaml(line[2]), typed)
+        return load_yaml(f"{_quoted(key)}:{quoted}")
     lines = (line.strip() for line in typed.split("\n") if not line.startswith("#"))
     text = " ".join(filter(None, lines))
+    if key not in _PROSE_KEYS and (listed := _FLAT_LIST.fullmatch(text)):
+        return {key: [item.strip("\"' ") for item in listed[1].split(",") if item.strip()]}
+    if text.startswith('"'):
+        # JSON escapes an emoji as two halves, which JavaScript's YAML reads and libyaml does not.
+        with contextlib.suppress(ValueError):
+            return {key: _paired(json.loads(text, strict=False))}
     closer = {"[": "]", "{": "}", '"': '"', "'": "'"}.get(text[:1])
-    return None if (closer and closer not in text[1:]) or first[:1] in ("|", ">") else {key: text}
+    unclosed = closer and closer not in text[1:]
+    return None if unclosed or _BLOCK_HEADER.fullmatch(first) else {key: text}
+
+
+def _as_yaml(typed: str) -> str:
+    alone = load_yaml(f"key: {typed}")
+    return typed if alone is not None else _quoted(typed.strip())
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

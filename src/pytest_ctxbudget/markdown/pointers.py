@@ -9,11 +9,15 @@ from pytest_ctxbudget.markdown.blocks import without_code, without_spans
 DOCUMENT_SUFFIXES = (".md", ".mdx", ".mdc", ".txt", ".rst")
 
 # Finding the extension and then scanning back is linear. A pattern for a whole path is not.
-_SUFFIX = re.compile(r"\.(?i:md[xc]?|txt|rst)(?![^\W_]|[-/_.]\w)")
+_SUFFIX = re.compile(r"\.(?ai:md[xc]?|txt|rst)(?![A-Za-z0-9]|[-/_.]\w)")
 _REACH = 400
 _WORD_BACKWARDS = re.compile(r"[^\s\"'`<>()\[\]{}|*,;:=“”‘’—–→：，（]*")  # noqa: RUF001
 _RUN_BACKWARDS = re.compile(r"[^\s\"'`]*")
-_DEFINITION = re.compile(r"\]:[ \t]*+(<[^<>]*+|[^\s<]*+)$")
+_ASCII_BACKWARDS = re.compile(r"[\w./\\-]*", re.ASCII)
+_DEFINITION = re.compile(r"[ \t>*+.)0-9-]*+\[[^\[\]]++\]:[ \t]*+(<[^<>]*+|[^\s<]*+)")
+_TARGET_ENDS = " \t\n)>#?"
+_OPENERS = {"`": "`", '"': '"', "'": "'", "*": "*", ")": "(", "”": "“"}
+_FIRST_UNSPACED = "\u2e80"
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]++:|//")
 _CLAUDE_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\"'`])++)")
 _GEMINI_IMPORT = re.compile(r"(?<!\S)@([./A-Za-z]\S*+)")
@@ -35,10 +39,13 @@ def pointers(text: str) -> tuple[Pointer, ...]:
     found: dict[tuple[tuple[str, ...], bool], Pointer] = {}
     for suffix in _SUFFIX.finditer(text):
         end = suffix.end()
-        before = text[max(0, end - _REACH) : end].rpartition("\n")[2]
-        target = _link_target(before)
+        above, _, before = text[max(0, end - _REACH) : end].rpartition("\n")
+        # A link's target may stand on the next line.
+        lead = above.rpartition("\n")[2] if above.rstrip().endswith(("](", "]:")) else ""
+        after = text[end : end + 1]
+        target = _link_target(lead + before) if after in _TARGET_ENDS else None
         if target is None:
-            pointer = Pointer(_written_paths(before, text[end : end + 1]))
+            pointer = Pointer(_written_paths(before, after))
         else:
             pointer = Pointer(() if _SCHEME.match(target) else _decoded(target), end - 1)
         if pointer.readings:
@@ -65,7 +72,7 @@ def _link_target(before: str) -> str | None:
             return target[1:]
         if len(target.split()) == 1 and _stays_open(target):
             return target
-    definition = _DEFINITION.search(before) if "]:" in before else None
+    definition = _DEFINITION.fullmatch(before) if "]:" in before else None
     return definition.group(1).removeprefix("<") if definition else None
 
 
@@ -79,6 +86,7 @@ def _stays_open(target: str) -> bool:
 
 
 def _decoded(target: str) -> tuple[str, ...]:
+    target = target.partition("#")[0] if is_document(target.partition("#")[0]) else target
     path = re.sub(r"\\([!-/:-@\[-`{-~])", r"\1", target)
     if "%" in path or "&" in path:
         from html import unescape
@@ -90,14 +98,20 @@ def _decoded(target: str) -> tuple[str, ...]:
 
 def _written_paths(before: str, after: str) -> tuple[str, ...]:
     backwards = before[::-1]
-    word, run = (
+    word, run, ascii_word = (
         pattern.match(backwards).group()[::-1]  # type: ignore[union-attr]
-        for pattern in (_WORD_BACKWARDS, _RUN_BACKWARDS)
+        for pattern in (_WORD_BACKWARDS, _RUN_BACKWARDS, _ASCII_BACKWARDS)
     )
     if "://" in run:
         return ()
-    quoted = before.rpartition(after)[2] if after and after in "`\"'" and after in before else run
-    # `$SKILL_DIR/notes.md` and `{baseDir}/notes.md` both mean a file beside the skill.
-    after_variable = word.partition("/")[2] if word.startswith("$") or "}/" in run else word
-    readings = (quoted, run, after_variable, word, word.lstrip("@_"))
-    return tuple(dict.fromkeys(reading.replace("\\", "/") for reading in readings))
+    opener = _OPENERS.get(after)
+    enclosed = before.rpartition(opener)[2] if opener and opener in before else run
+    if "://" in enclosed:
+        enclosed = run
+    # `$SKILL_DIR/notes.md`, `{baseDir}/notes.md` and `<skill>/notes.md` lie beside the skill.
+    variable = word.startswith("$") or run.removesuffix(word).endswith(("}", ">"))
+    readings = [enclosed, run, word.partition("/")[2] if variable else "", word, word.lstrip("@_")]
+    # Chinese and Japanese put no space between a path and the words around it.
+    if word.removesuffix(ascii_word)[-1:] >= _FIRST_UNSPACED:
+        readings.append(ascii_word)
+    return tuple(dict.fromkeys(reading.replace("\\", "/") for reading in readings if reading))

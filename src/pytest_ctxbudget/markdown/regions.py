@@ -1,10 +1,10 @@
 """The marked regions of a document, which hold generated tables."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_ctxbudget.markdown.blocks import classify
+from pytest_ctxbudget.markdown.blocks import classify, without_spans
 from pytest_ctxbudget.model.config import KINDS
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.model.words import suggestion
@@ -13,7 +13,8 @@ BEGIN = "<!-- ctxbudget:begin -->"
 END = "<!-- ctxbudget:end -->"
 
 _SUBJECTS = (*KINDS, "order")
-_MARKER = re.compile(r"[ \t]*+<!--[ \t]*+ctxbudget:(begin|end)\b(.{0,200}?)-->\s*+")
+_MARKER = re.compile(r"[ \t]*+<!--[ \t]*+ctxbudget:(begin|end)\b([^<>]{0,200}?)-->\s*+")
+_MARKER_START = re.compile(r"<!--[ \t]*+ctxbudget:(?:begin|end)\b")
 _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
@@ -28,11 +29,7 @@ class Region(NamedTuple):
 
 def find(text: str, path: str) -> list[Region]:
     lines = [line.removesuffix("\r") for line in text.split("\n")]
-    markers = [
-        (index, marker.group(1), marker.group(2).strip())
-        for index, (line, kind) in enumerate(zip(lines, classify(lines), strict=True))
-        if kind == "comment" and (marker := _MARKER.fullmatch(line))
-    ]
+    markers = list(_markers(lines, path))
     if not markers:
         raise UserError(
             f"{path} has no ctxbudget markers. Add these two lines where the table belongs:",
@@ -55,14 +52,17 @@ def find(text: str, path: str) -> list[Region]:
 def fill(text: str, regions: Sequence[Region], bodies: Sequence[str]) -> str:
     """The text with these bodies. A region that already says the same is left as it is."""
     lines = text.split("\n")
-    for region, body in reversed(list(zip(regions, bodies, strict=True))):
+    filled: list[str] = []
+    position = 0
+    for region, body in zip(regions, bodies, strict=True):
         if not body or canonical(body) != canonical(region.body):
             marker = lines[region.begin]
             indent = marker[: marker.index("<")]
             ending = "\r" if marker.endswith("\r") else ""
-            new = body.split("\n") if body else []
-            lines[region.begin + 1 : region.end] = [(x and indent + x) + ending for x in new]
-    return "\n".join(lines)
+            filled += lines[position : region.begin + 1]
+            filled += [(x and indent + x) + ending for x in body.split("\n")] if body else []
+            position = region.end
+    return "\n".join(filled + lines[position:])
 
 
 def canonical(body: str) -> str:
@@ -80,6 +80,28 @@ def canonical(body: str) -> str:
             cells = [cell and "---" for cell in cells]
         lines.append(" | ".join(cells).strip())
     return "\n".join([*lines, " ".join(words)]).strip()
+
+
+def _markers(lines: Sequence[str], path: str) -> Iterator[tuple[int, str, str]]:
+    in_region = False
+    for index, (line, kind) in enumerate(zip(lines, classify(lines), strict=True)):
+        # A merge conflict ends the list around a region, which makes its end marker look like code.
+        if "ctxbudget:" not in line or kind == "fenced" or (kind == "indented" and not in_region):
+            continue
+        if marker := _MARKER.fullmatch(line):
+            in_region = marker.group(1) == "begin"
+            yield index, marker.group(1), marker.group(2).strip()
+        elif _MARKER_START.search(without_spans(line)):
+            if "\r" in line:
+                raise UserError(
+                    f"{path}, line {index + 1}: a line here ends in CR alone. "
+                    "Save the file with LF or CRLF line ends; nothing was written."
+                )
+            # Passing over it could pair the markers around it, and overwrite what lies between.
+            raise UserError(
+                f"{path}, line {index + 1}: this marker does not stand alone. Give it a line of "
+                "its own, or put it in backticks if it is an example; nothing was written."
+            )
 
 
 def _refuse_unpaired(markers: Sequence[tuple[int, str, str]], path: str) -> None:
