@@ -2,10 +2,16 @@
 
 import contextlib
 import os
-import sqlite3
 import sys
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
+
+try:
+    import sqlite3
+except ImportError:  # Python can be built without it.
+    _AVAILABLE = False
+else:
+    _AVAILABLE = True
 
 MAX_ROWS = 200_000
 
@@ -16,7 +22,7 @@ _BUSY_SECONDS = 0.5
 
 def cache_folder() -> str:
     if chosen := os.environ.get("CTXBUDGET_CACHE_DIR"):
-        return chosen
+        return os.path.expanduser(chosen)
     usual = {"win32": "~/AppData/Local", "darwin": "~/Library/Caches"}.get(sys.platform, "~/.cache")
     given = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME", "")
     # Without a home, `~` stays as it is, and would become a folder in the repository.
@@ -26,6 +32,8 @@ def cache_folder() -> str:
 
 def load(keys: Sequence[bytes]) -> dict[bytes, int]:
     counts: dict[bytes, int] = {}
+    if not _AVAILABLE:
+        return counts
     with _tolerant(), _connect() as database:
         for start in range(0, len(keys), _BATCH):
             batch = keys[start : start + _BATCH]
@@ -38,7 +46,9 @@ def load(keys: Sequence[bytes]) -> dict[bytes, int]:
 
 
 def store(counts: Mapping[bytes, int]) -> None:
-    rows = [(key, tokens, _seal(key, tokens)) for key, tokens in counts.items()]
+    if not _AVAILABLE:
+        return
+    rows = [(key, tokens, _seal(key, tokens)) for key, tokens in counts.items()][:MAX_ROWS]
     with _tolerant(), _connect() as database, database:
         database.executemany("INSERT OR REPLACE INTO counts VALUES (?, ?, ?)", rows)
         oldest = "DELETE FROM counts WHERE rowid <= (SELECT max(rowid) FROM counts) - ?"
@@ -55,10 +65,9 @@ def _seal(key: bytes, tokens: int) -> int:
 
 
 @contextlib.contextmanager
-def _connect() -> Iterator[sqlite3.Connection]:
+def _connect() -> Iterator["sqlite3.Connection"]:
     os.makedirs(cache_folder(), exist_ok=True)
-    path = os.path.join(cache_folder(), _FILE)
-    with contextlib.closing(sqlite3.connect(path, timeout=_BUSY_SECONDS)) as database:
+    with contextlib.closing(sqlite3.connect(_path(), timeout=_BUSY_SECONDS)) as database:
         database.execute("PRAGMA synchronous = OFF")
         database.execute("CREATE TABLE IF NOT EXISTS counts (key BLOB PRIMARY KEY, tokens, seal)")
         yield database
@@ -69,8 +78,19 @@ def _tolerant() -> Iterator[None]:
     try:
         yield
     except (sqlite3.Error, OSError, ValueError, MemoryError) as error:
-        passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR")
-        if not getattr(error, "sqlite_errorname", "").startswith(passing):
-            # It is damaged. The next write starts a new one.
+        if _shows_damage(getattr(error, "sqlite_errorname", None) or ""):
+            # The next write starts a new one.
             with contextlib.suppress(OSError):
-                os.unlink(os.path.join(cache_folder(), _FILE))
+                os.unlink(_path())
+
+
+def _shows_damage(error_name: str) -> bool:
+    if error_name == "SQLITE_READONLY":
+        # A damaged header can say that the file is read-only, when it is not.
+        return os.access(_path(), os.W_OK)
+    passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL", "SQLITE_READONLY", "SQLITE_IOERR")
+    return not error_name.startswith(passing)
+
+
+def _path() -> str:
+    return os.path.join(cache_folder(), _FILE)

@@ -7,6 +7,7 @@ from pytest_ctxbudget.model.errors import NotTextError, UnreadableError
 
 MAX_BYTES = 8 * 1024 * 1024
 
+_SNIFFED_BYTES = 8000
 _MARKS = (
     (codecs.BOM_UTF8, "utf-8"),
     (codecs.BOM_UTF16_LE, "utf-16-le"),
@@ -33,24 +34,38 @@ def decode(data: bytes) -> str:
 
 def decode_as_saved(data: bytes) -> Saved:
     mark, codec = next((pair for pair in _MARKS if data.startswith(pair[0])), (b"", "utf-8"))
-    if data.startswith(codecs.BOM_UTF32_LE) or (not mark and _looks_like_utf16(data)):
-        raise UnreadableError("is UTF-32, or UTF-16 with no byte order mark. Save it as UTF-8.")
-    if codec == "utf-8" and b"\0" in data:
+    if codec == "utf-8" and data.endswith(b"\r\0\n\0") and b"\0" not in data[:2]:
+        raise UnreadableError("ends in UTF-16, as PowerShell's >> writes it. Save it as UTF-8.")
+    if not mark or data.startswith(codecs.BOM_UTF32_LE):
+        _refuse_other_unicode(data)
+    if _is_binary(data, codec):
         raise NotTextError("is a binary file.")
     if len(data) > MAX_BYTES:
         raise UnreadableError("is over 8 MiB, the most that is read. Split it, or exclude it.")
     try:
         return Saved(data[len(mark) :].decode(codec), mark, codec)
     except UnicodeDecodeError as error:
+        if codec == "utf-8" and b"\0" in data:
+            raise NotTextError("is a binary file.") from None
         offset = error.start + len(mark)
         raise UnreadableError(
             f"is not valid {codec.upper()} at byte offset {offset}. Save it as UTF-8."
         ) from None
 
 
-def _looks_like_utf16(data: bytes) -> bool:
+def _is_binary(data: bytes, codec: str) -> bool:
+    """By git's rule, so that a stray zero deep in a text does not take it out of the count."""
+    start = data[:_SNIFFED_BYTES]
+    return b"\0" in start if codec == "utf-8" else "\0" in start.decode(codec, "replace")
+
+
+def _refuse_other_unicode(data: bytes) -> None:
     """Such a file is full of zero bytes, and must not be passed over as binary."""
-    if len(data) < 8 or 0 not in data[:2]:
-        return False
-    zeros, letters = sorted((data[0:64:2], data[1:64:2]))
-    return not any(zeros) and all(9 <= letter < 127 for letter in letters)
+    if len(data) < 8 or b"\0" not in data[:256]:
+        return
+    for codec in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+        start = data[:256].decode(codec, "replace").removeprefix("\ufeff")[:-1]
+        words = start.split()
+        readable = "".join(words).isprintable() and "\ufffd" not in start
+        if words and readable and (start.isascii() or " " in start or "\n" in start):
+            raise UnreadableError("is UTF-32, or UTF-16 with no byte order mark. Save it as UTF-8.")
