@@ -10,9 +10,18 @@ SKILLS = [f"{root}/skills/a/SKILL.md" for root in (".github", ".claude", ".agent
 
 CASES = {
     "all-files-add-up": Case(
-        {path: path for path in [*FILES, "a/AGENTS.md", "a/GEMINI.md", "a/CLAUDE.local.md"]},
+        {
+            path: path
+            for path in [
+                *FILES,
+                "a/AGENTS.md",
+                "a/GEMINI.md",
+                "a/CLAUDE.local.md",
+                "b/.claude/CLAUDE.md",
+            ]
+        },
         always=" ".join(FILES),
-        later="a/AGENTS.md a/GEMINI.md",
+        later="a/AGENTS.md a/GEMINI.md b/.claude/CLAUDE.md",
     ),
     "a-copy-is-dropped": Case(dict.fromkeys(FILES, "Same."), always=OWN),
     "where-imports-work": Case(

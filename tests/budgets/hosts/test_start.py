@@ -1,5 +1,6 @@
 """What all hosts share: where they start, their tiers, and what is never counted."""
 
+import json
 import sys
 
 import pytest
@@ -60,6 +61,27 @@ def test_a_commit_measures_as_its_checkout(project):
     project.config(every_host('dirs = ["packages/*"]')).commit()
     budgets = project.report("--base", "main").report["budgets"]
     assert [budget["base"] for budget in budgets] == [budget["tiers"] for budget in budgets]
+
+
+def test_history_follows_each_change_to_what_loads(project):
+    project.write({"AGENTS.md": "@more.md", "GEMINI.md": "x"}).config(every_host())
+    steps = [
+        {"more.md": "Now it exists."},
+        {"CLAUDE.md": "It hides AGENTS.md.", ".claude/skills/a/SKILL.md": skill("a")},
+        {".claude/settings.json": '{"skillOverrides": {"a": "name-only"}}'},
+        {"CLAUDE.md": None, "AGENTS.override.md": "Override.", "src/AGENTS.md": "Nested."},
+    ]
+    project.commit()
+    reports = {}
+    for step in steps:
+        revision = project.write(step).commit()
+        reports[revision] = project.report()
+    for budget in json.loads(project.cli("history", "--format", "json").stdout)["budgets"]:
+        points = {point["revision"]: point["tiers"] for point in budget["points"]}
+        tiers = budget["points"][0]["tiers"]
+        for revision, report in reports.items():
+            tiers = points.get(revision, tiers)
+            assert tiers == report[f"hosts.{budget['name']}"]["tiers"]
 
 
 def test_which_settings_reach_a_package(project):
@@ -132,7 +154,7 @@ def test_tiers_and_the_keys_of_a_table(project):
 @pytest.mark.parametrize(
     ("files", "near"),
     [
-        ({"README.md": "x"}, "It looks for "),
+        ({"README.md": "x"}, "It found no skill, and no instructions in "),
         ({"agents.md": "x", "gemini.md": "x"}, ".md exists in another letter case."),
         ({"AGENTS.md": "x", "GEMINI.md": "x", ".gitignore": "*.md"}, "Git ignores "),
     ],

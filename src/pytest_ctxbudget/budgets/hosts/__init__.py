@@ -52,7 +52,7 @@ def build_host(draft: Draft) -> None:
     draft.add_on_demand()
     if not draft.parts and not any(found.cause for found in draft.findings):
         where = draft.config.at(draft.definition.line)
-        place = folder or "the folder of that file"
+        place = f"{folder}/" if folder else "this folder"
         message = f"{host} ({where}) loads nothing when it starts in {place}."
         draft.nothing(f"{message} {start.what_is_near()}", draft.definition.line)
 

@@ -8,7 +8,7 @@ from pytest_ctxbudget.budgets.hosts.start import ALWAYS, SOMETIMES, Prompt, Star
 from pytest_ctxbudget.budgets.listing import HIDDEN, described
 from pytest_ctxbudget.markdown.pointers import claude_imports
 
-_IMPORTING = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
+_IMPORTING = (".github/copilot-instructions.md", "AGENTS.md", "CLAUDE.md")
 _SYNTAX = Syntax(claude_imports, hops=None)
 _EVERY_FILE = {"**", "**/*", "*"}
 _SKILLS = [f"{root}/skills/*/SKILL.md" for root in (".github", ".claude", ".agents")]
@@ -17,7 +17,7 @@ _MAX_DESCRIPTION = 1024
 
 
 def load(start: Start) -> None:
-    importing = start.existing(start.chain, *_IMPORTING)
+    importing = start.existing(start.chain, *_IMPORTING, ".claude/CLAUDE.md")
     plain = start.existing(start.chain, "GEMINI.md", "CLAUDE.local.md")
     # The CLI drops a file whose text it already has.
     originals = {text: path for path, text in reversed(start.texts(importing + plain))}.values()

@@ -83,5 +83,6 @@ class Importer:
             elif "file" in targets:
                 yield from [targets["file"]] * min(times, 2)
             elif is_document(bare):
-                why = " All up to the next space is the path." if bare not in readings else ""
-                note(f'{path} imports "{written}", which does not exist.{why}')
+                sought = next(iter(readings))
+                why = "" if sought == bare else " All up to the next space is the path."
+                note(f'{path} imports "{sought}", which does not exist.{why}')

@@ -52,4 +52,5 @@ def _parse(path: str, text: str) -> Any:
         raise UnreadableError(
             f"{path} cannot be parsed: {error}.",
             "It decides what the host loads, so mend it first.",
+            path=path,
         ) from None

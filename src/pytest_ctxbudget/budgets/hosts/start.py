@@ -140,7 +140,7 @@ class Start:
             for other in self.tree.listing(place):
                 if other != name and other.lower() == name.lower():
                     return f"{posixpath.join(folder, other)} exists in another letter case."
-        return f"It looks for {some(files, 5)}, and in its own folders."
+        return f"It found no skill, and no instructions in {some(files, 5)}."
 
     def _glob(self, folder: str, pattern: str) -> list[str]:
         return [match.path for match in glob(self.tree, f"{escape(folder)}/{pattern}")]
