@@ -71,6 +71,13 @@ def test_exact_tables_declare_budgets_by_loads_or_by_a_plain_find(project):
     assert run.figure("roles.reader", "tokens") == 500
 
 
+def test_an_exact_table_may_take_its_loads_from_a_pattern(project):
+    project.write({"r/a.md": T}).config(
+        '[roles."*"]\nloads = ["r/{name}.md"]\n[roles.a]\nmax_lines = 100'
+    )
+    assert project.report().statuses == {"roles.a": "passed"}
+
+
 def test_placeholders(project):
     project.write(
         {

@@ -44,8 +44,9 @@ def test_rules(project):
 
 def test_a_long_ranking_keeps_the_budgets_at_fault(project):
     project.write({f"r/n{size}.md": "x" * size for size in range(1, 31)})
-    run = project.config(ROLES + '[order.a]\nascending = ["n30", "n29"]').report()
+    run = project.config(ROLES + '[order.a]\nascending = ["n30", "n29"]\nhint = "Ask."').report()
     assert "30  n30  <-\n       and 10 more" in run.messages("order.a")
+    assert run.messages("order.a").endswith("Hint: Ask.")
 
 
 def test_a_budget_that_cannot_be_measured_is_not_ranked_as_empty(project):

@@ -80,6 +80,18 @@ def test_loosenings(project, old, new, expected):
     assert run.statuses["changes"] == ("warned" if expected else "passed")
 
 
+def test_moving_the_files_does_not_hide_a_raise(project):
+    files = '[files."later.md"]\nmax_lines = 100'
+    project.write({"later.md": "Its own text."}).config(BEFORE + files).commit()
+    project.git("mv", "r", "roles")
+    project.git("mv", "later.md", "soon.md")
+    moved = (BEFORE + files).replace("r/", "roles/").replace("later", "soon")
+    assert project.config(moved).report(BASE).messages("changes") == ""
+    run = project.config(moved.replace("= 9000", "= 9001").replace("100", "101")).report(BASE)
+    assert "roles.c: max_bytes went from 9,000 to 9,001" in run.messages("changes")
+    assert "files.soon.md: max_lines went from 100 to 101" in run.messages("changes")
+
+
 def test_a_change_cannot_excuse_itself(project):
     policy = '[changes]\nraised_ceilings = "fail"\nwaiver_trailer = "Approved-By: lead"\n'
     project.config(BEFORE + policy).commit()

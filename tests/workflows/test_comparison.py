@@ -85,6 +85,13 @@ def test_renamed_and_removed_budgets(project):
     assert "removed: files.p/b.md (320 tokens)" in run.stdout
 
 
+def test_an_optional_budget_that_goes_is_reported_as_removed(project):
+    project.config('[files."p/a.md"]\noptional = true\nmax_bytes = inf').commit()
+    run = project.write({"p/a.md": None}).gate("--ctxbudget-base=HEAD")
+    assert (run.code, run.statuses["files.p/a.md"]) == (0, "removed")
+    assert "1 skipped" in run.stdout
+
+
 def test_a_rename_that_the_config_follows_keeps_its_base(project):
     project.git("mv", "p", "q")
     run = project.config(

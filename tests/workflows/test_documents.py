@@ -26,6 +26,8 @@ def update(project):
 
 def test_a_table_is_created_goes_stale_and_is_mended(project):
     assert "costs.md does not exist. Run `pytest --ctxbudget-update`" in project.gate().stdout
+    chosen = "--ctxbudget-config=ceilings.toml"
+    assert f"Give the update {chosen} too." in project.gate(chosen).stdout
     assert update(project).changed == {"costs.md"}
     run = project.append("r/b.md", "More.\n").gate()
     assert (run.code, run.failed, run.changed) == (1, {"docs.costs.md"}, set())
@@ -168,7 +170,9 @@ def test_an_update_warns_of_untracked_files(project):
     )
 
 
-def test_a_long_diff_is_cut(project):
-    update(project)
+def test_a_diff_of_many_rows_or_of_none(project):
+    update(project.append("r/c.md", T))
+    run = project.append("ceilings.toml", 'sort = "cost"').report()
+    assert run.messages("docs.costs.md").endswith("Its rows are in another order.")
     run = project.write({f"r/{number}.md": T for number in range(50)}).report()
     assert run.messages("docs.costs.md").endswith("and 10 more lines")

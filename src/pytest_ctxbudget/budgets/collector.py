@@ -53,7 +53,7 @@ class Collector:
             return self.tree.text(path)
         except UnreadableError as error:
             if wild and isinstance(error, NotTextError):
-                self.note(f"{error.message} It is not counted.")
+                self.report(Finding("note", f"{error.message} It is not counted.", path=path))
             else:
                 self.report(Finding.unmeasured(error))
             return None

@@ -61,11 +61,8 @@ class Groups:
             draft.folder = draft.entry.path.rpartition("/")[0] or "."
             draft.add_file(draft.entry.path, "selected", "its own file")
         members = list({member.label: member for member in self._members(draft)}.values())
-        if broken := [member.label for member in members if member.unmeasured]:
-            error = UnreadableError(
-                f"It holds {some(broken)}, which cannot be measured. Mend that."
-            )
-            draft.report(Finding.unmeasured(error))
+        # What cannot be read in a member is missing from the group too.
+        draft.report(*(x for each in members for x in each.gaps if x.cause == "unmeasured"))
         draft.members = tuple(member.label for member in members if member.parts)
         parts = [part._replace(reason=each.label) for each in members for part in each.parts]
         draft.add_loads(draft.definition.exclude)

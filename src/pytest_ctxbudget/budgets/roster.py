@@ -55,10 +55,11 @@ def find_roster(config: Config, tree: Tree, kind: str) -> Roster:
                 rival = entries.get(entry.name) if is_pattern(table.key) else None
                 entries[entry.name] = _merged(rival, entry, tree) if rival else entry
         problems[table.key] = search.findings
-    searches = any(is_pattern(t.key) and (t.find or t.find_command) for t in tables)
-    for table in tables:
-        by_itself = table.of or table.loads if kind == "groups" else table.loads and not searches
-        if by_itself and not (is_pattern(table.key) or table.find or table.find_command):
+    searches = any(is_pattern(table.key) and table.searches for table in tables)
+    for table in (each for each in tables if not (is_pattern(each.key) or each.searches)):
+        # Beside a roster, an exact table with an unknown name is a slip, unless it is a new group.
+        sources = reaching(tables, table.key) if not searches else [table] * (kind == "groups")
+        if any(source.loads or source.of for source in sources):
             entries.setdefault(table.key, Entry(table.key, config.at(table.line)))
     return Roster([(entries[name], reaching(tables, name)) for name in sorted(entries)], problems)
 

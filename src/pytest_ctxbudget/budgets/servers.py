@@ -71,14 +71,14 @@ def _saved_tools(draft: Draft, path: str) -> list[Any]:
     try:
         result = json.loads(draft.tree.text(path))
     except (ValueError, RecursionError) as error:
-        raise UnreadableError(f"{path} is not JSON: {error}.", _ADVICE) from None
+        raise UnreadableError(f"is not JSON: {error}.", _ADVICE).about(path) from None
     if isinstance(result, dict):
         result = result.get("result", result)
     tools = result.get("tools") if isinstance(result, dict) else result
     if not isinstance(tools, list) or not all(
         isinstance(tool, dict) and isinstance(tool.get("name"), str) for tool in tools
     ):
-        raise UnreadableError(f"{path} is not a list of named tools.", _ADVICE)
+        raise UnreadableError("is not a list of named tools.", _ADVICE).about(path)
     if isinstance(result, dict) and result.get("nextCursor"):
         draft.warn(
             f"{path} is one page of several: it has a nextCursor. Add the other pages' tools."

@@ -44,6 +44,7 @@ def check_order(
         f"The rule: {rule.claim}. The {rule.among} by {rule.tier} {unit}:",
         *_ranking(figures, involved, set(rule.names)),
         f"Trim {some(list(dict.fromkeys(name for name, _ in broken)))}, or change the rule.",
+        *(f"Hint: {rule.hint}".splitlines() if rule.hint else []),
     ]
     message = (
         f"{title} is broken: {lower} costs {amount(figures[lower] - figures[higher], rule.by)} "

@@ -2,37 +2,28 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from pytest_ctxbudget.model.budgets import Budget, Finding
 from pytest_ctxbudget.model.config import Config
 from pytest_ctxbudget.model.words import number, some
 
 
-def loosenings(
-    old_config: Config,
-    new_config: Config,
-    old: Sequence[Budget],
-    new: Sequence[Budget],
-    originals: Sequence[Budget],
-) -> list[Finding]:
-    """`old` and `new` are the two configs on the head's files.
+class Readings(NamedTuple):
+    """The budgets that each config gives."""
 
-    `originals` are the old config on the base's files, which give a `{meta.KEY}` its old value.
-    """
-    present = {budget.label: budget for budget in new if budget.parts or budget.incomplete}
-    by_file = {(budget.kind, budget.real): budget for budget in present.values() if budget.real}
-    old_values = {(each.label, x.key): x.value for each in originals for x in each.limits}
+    new: Sequence[Budget]
+    old: Sequence[Budget]
+    """The base's config, on the head's files."""
+    original: Sequence[Budget]
+    """The base's config, on the base's files, each known by the path that it has in the head."""
+
+
+def loosenings(old_config: Config, new_config: Config, readings: Readings) -> list[Finding]:
     labels: dict[tuple[str, int], list[str]] = {}
-    for before in (budget for budget in old if budget.parts):
-        after = present.get(before.label) or by_file.get((before.kind, before.real))
-        if after is None:
-            losses = [("no longer counted", 0)]
-        elif after.incomplete:
-            losses = []  # Its own item fails.
-        else:
-            losses = [*_raised_limits(before, after, old_values), *_lost_parts(before, after)]
+    for label, losses in _losses(readings):
         for loss in losses:
-            labels.setdefault(loss, []).append(before.label)
+            labels.setdefault(loss, []).append(label)
     found = [(f"{some(names)}: {what}", line) for (what, line), names in labels.items()]
     found += _loosened_rules(old_config, new_config)
     return [
@@ -43,6 +34,32 @@ def loosenings(
         )
         for what, line in found
     ]
+
+
+def _losses(readings: Readings) -> Iterator[tuple[str, list[tuple[str, int]]]]:
+    present = {each.label: each for each in readings.new if each.parts or each.incomplete}
+    by_file = {(budget.kind, budget.real): budget for budget in present.values() if budget.real}
+    old_values = {(each.label, x.key): x.value for each in readings.original for x in each.limits}
+
+    def successor(before: Budget) -> Budget | None:
+        return present.get(before.label) or by_file.get((before.kind, before.real))
+
+    compared = set()
+    for before in (budget for budget in readings.old if budget.parts):
+        after = successor(before)
+        if after is None:
+            yield before.label, [("no longer counted", 0)]
+        elif not after.incomplete:  # Otherwise its own item fails.
+            compared.add(after.label)
+            yield (
+                before.label,
+                [*_raised_limits(before, after, old_values), *_lost_parts(before, after)],
+            )
+    # When files move and the config follows, the old patterns match nothing in the head.
+    for before in (budget for budget in readings.original if budget.parts):
+        after = successor(before)
+        if after and after.label not in compared and not after.incomplete:
+            yield after.label, list(_raised_limits(before, after, old_values))
 
 
 def _raised_limits(

@@ -26,7 +26,7 @@ from pytest_ctxbudget.model.limits import TIERS, UNITS
 from pytest_ctxbudget.model.words import amount
 
 SECTION_KEYS = {
-    "order": ("cheapest", "most_expensive", "ascending", "among", "by", "tier"),
+    "order": ("cheapest", "most_expensive", "ascending", "among", "by", "tier", "hint"),
     "docs": ("sort", "round", "meta"),
     "record": ("path", "inputs"),
     "install": ("command", "timeout"),
@@ -118,6 +118,7 @@ def _order(name: str, reader: Reader) -> OrderRule:
         among=reader.choice("among", KINDS),
         by=reader.choice("by", UNITS),
         tier=reader.choice("tier", TIERS),
+        hint=reader.text("hint"),
     )
     return OrderRule(name, reader.line(), ascending=_ranks(reader), **options)
 
@@ -158,7 +159,7 @@ def _record(reader: Reader | None) -> Record | None:
 
 
 def _written_path(path: str, reader: Reader) -> str:
-    if "*" in path or "\0" in path or path.startswith(TARGET):
+    if "*" in path or "\0" in path or path.startswith(TARGET) or path.count("/") > 100:
         reader.complain(None, "names a file that an update writes. Give one plain path.")
     return clean_path(path)
 

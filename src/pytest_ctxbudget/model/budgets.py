@@ -25,10 +25,12 @@ class Finding(NamedTuple):
     """The limit that was crossed."""
     line: int = 0
     """The line of ceilings.toml that it concerns."""
+    path: str = ""
+    """The file that could not be read, or was passed over."""
 
     @classmethod
     def unmeasured(cls, error: UserError) -> "Finding":
-        return cls("fail", error.message, error.details, "unmeasured")
+        return cls("fail", error.message, error.details, "unmeasured", path=error.path)
 
 
 class Part(NamedTuple):

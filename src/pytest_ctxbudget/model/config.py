@@ -50,6 +50,10 @@ class Table(NamedTuple):
         bare = self.key.replace("-", "").replace("_", "").isalnum()
         return f"[{self.kind}.{self.key}]" if bare else f'[{self.kind}."{self.key}"]'
 
+    @property
+    def searches(self) -> bool:
+        return bool(self.find or self.find_command)
+
     def meaning(self) -> tuple[object, ...]:
         """What decides a budget's parts and verdict, wherever in the file it is written."""
         patterns = (self.loads, self.on_demand, self.of or ())
@@ -70,10 +74,11 @@ class OrderRule(NamedTuple):
     among: str = "roles"
     by: str = "bytes"
     tier: str = "selected"
+    hint: str | None = None
 
     def meaning(self) -> "OrderRule":
         ranks = tuple(tuple(sorted(rank)) for rank in self.ascending)
-        return self._replace(name="", line=0, ascending=ranks)
+        return self._replace(name="", line=0, ascending=ranks, hint=None)
 
     @property
     def names(self) -> list[str]:

@@ -6,10 +6,11 @@ from pytest_ctxbudget.model.words import printable
 class UserError(Exception):
     """A sentence that names the thing and the cause, and lines of detail below it."""
 
-    def __init__(self, message: str, *details: str) -> None:
+    def __init__(self, message: str, *details: str, path: str = "") -> None:
         super().__init__(message, *details)
         self.message = message
         self.details = details
+        self.path = path
 
     def __str__(self) -> str:
         return "\n".join(printable(line) for line in (self.message, *self.details))
@@ -20,7 +21,7 @@ class UnreadableError(UserError):
 
     def about(self, path: str) -> "UnreadableError":
         """Complete a message that was raised where the file's name is not known."""
-        return type(self)(f"{path} {self.message}", *self.details)
+        return type(self)(f"{path} {self.message}", *self.details, path=path)
 
 
 class NotTextError(UnreadableError):

@@ -29,6 +29,12 @@ def some(names: Sequence[str], limit: int = 3) -> str:
     return shown if len(names) <= limit else f"{shown} and {len(names) - limit:,} more"
 
 
+def capped(lines: Sequence[str], limit: int, plural: str) -> list[str]:
+    """The first lines of a list, and how many are left out."""
+    rest = [f"  and {len(lines) - limit:,} more {plural}"] if len(lines) > limit else []
+    return [*lines[:limit], *rest]
+
+
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """The same word in another letter case, or else the most similar one."""
     import difflib

@@ -133,9 +133,8 @@ class Gate:
         }
 
     def _selection(self) -> list[Result]:
-        results = [
-            result for result in self.evaluation.report.results if result.status != "removed"
-        ]
+        # A removed budget has an item only if a table still names it, which its findings explain.
+        results = [x for x in self.evaluation.report.results if x.status != "removed" or x.findings]
         if not self.invocation.node_ids:
             return results
         ids = {id_of(result): result for result in results}

@@ -69,7 +69,7 @@ class BudgetItem(pytest.Item):
         super().__init__(**kwargs)
         self.evaluation = evaluation
         self.result = result
-        if result.status == "skipped":
+        if result.status in ("skipped", "removed"):
             self.add_marker(pytest.mark.skip(reason=printable(result.findings[0].message)))
         if isinstance(result, BudgetResult) and getattr(self.config.option, "xmlpath", None):
             self.user_properties += _properties(result, evaluation.report.counting.label)
@@ -87,7 +87,10 @@ class BudgetItem(pytest.Item):
             except UserError as error:
                 raise pytest.fail.Exception(str(error), pytrace=False) from None
         if not current or self.result.status == "failed":
-            pytest.fail(failure(self.result, self.evaluation.report), pytrace=False)
+            text = failure(self.result, self.evaluation.report)
+            if not current and (chosen := self.config.option.ctxbudget_config):
+                text += f"\nGive the update {printable(f'--ctxbudget-config={chosen}')} too."
+            pytest.fail(text, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         # Not the id: pytest's -v would turn the dots of a name that ends the id into `::`.

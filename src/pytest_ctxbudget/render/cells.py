@@ -31,9 +31,14 @@ def metric_line(metric: Metric) -> str:
     return f"{metric.name}: {value} (n = {metric.n}). It does not show {metric.does_not_show}."
 
 
+def short_backticks(text: str) -> str:
+    """GitHub's parser gives up on a very long run of backticks, which would open a code span."""
+    return re.sub("`{9,}", "````…", text)
+
+
 def code(text: str) -> str:
     """Text as a Markdown code span, where it can be no markup, no link and no mention."""
-    text = printable(text)
+    text = short_backticks(printable(text))
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     padding = " " if text[:1] in "` " or text[-1:] in "` " else ""
     return f"{fence}{padding}{text}{padding}{fence}" if text.strip() else ""

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from pytest_ctxbudget.model.config import CONFIG_NAME
 from pytest_ctxbudget.model.report import BudgetResult, Report, Status
-from pytest_ctxbudget.model.words import amount, number
+from pytest_ctxbudget.model.words import amount, number, some
 from pytest_ctxbudget.render import cells
 from pytest_ctxbudget.render.problems import Problem, problems
 
@@ -167,6 +167,9 @@ def _method(report: Report) -> str:
         sentences.append(
             f"Change is in selected, since {_name(base.ref)}{at}; {same} did not change."
         )
+    rosters = dict.fromkeys(x.roster for x in report.budgets if x.roster.startswith("find"))
+    if rosters:
+        sentences.append(f"Rosters: {some([_name(roster) for roster in rosters], 5)}.")
     return " ".join(sentences)
 
 
@@ -199,7 +202,7 @@ def _code_block(lines: Sequence[str]) -> str:
     shown = [_clipped(line) for line in lines[:_DETAIL_LINES]]
     if len(lines) > _DETAIL_LINES:
         shown.append(f"and {len(lines) - _DETAIL_LINES:,} more in the output of pytest")
-    text = "\n".join(shown)
+    text = cells.short_backticks("\n".join(shown))
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"
 
@@ -218,8 +221,7 @@ def _clipped(text: str, longest: int = _LONGEST_LINE) -> str:
     data = text.encode("utf-8", "backslashreplace")
     if len(data) > longest:
         data = data[: longest // 2] + "…".encode() + data[-longest // 2 :]
-    # GitHub's parser gives up on a very long run of backticks, which would open the code span.
-    return re.sub("`{9,}", "````…", data.decode("utf-8", "ignore"))
+    return data.decode("utf-8", "ignore")
 
 
 def _size(text: str) -> int:

@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Sequence
 
 from pytest_ctxbudget.model.report import BudgetResult, Report
-from pytest_ctxbudget.model.words import amount, number, printable
+from pytest_ctxbudget.model.words import amount, capped, number, printable
 from pytest_ctxbudget.render import cells
 from pytest_ctxbudget.render.findings import failure, one_liners
 from pytest_ctxbudget.render.layout import columns, paragraph
@@ -26,9 +26,7 @@ def report_text(report: Report) -> str:
             lines += ["", f"FAILED {printable(result.label)}", failure(result, report)]
     warnings = [f"warning: {x}" for result in report.results for x in one_liners(result, "warn")]
     notes = [f"note: {x}" for result in report.results for x in one_liners(result, "note")]
-    if len(notes) > _NOTE_ROWS:
-        notes[_NOTE_ROWS:] = [f"and {len(notes) - _NOTE_ROWS:,} more notes; --format json has all."]
-    for block in (warnings, notes):
+    for block in (warnings, capped(notes, _NOTE_ROWS, "notes; --format json has all")):
         lines += ["", *block] if block else []
     lines.append("")
     for metric in report.metrics:

@@ -31,7 +31,8 @@ def with_installs(
             try:
                 _run(install, source, base, target)
             except UnreadableError as error:
-                return error.about(f"is missing, because in [install.{install.name}]")
+                why = f"is missing, because in [install.{install.name}] {error.message}"
+                return UnreadableError(why, *error.details)
         return DiskNode("folder", target).children()
 
     def delivered() -> Mapping[str, Node]:

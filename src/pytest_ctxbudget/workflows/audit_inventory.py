@@ -1,6 +1,5 @@
 """All that one tree holds for agents, declared or discovered, with each file in one class."""
 
-import contextlib
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +14,6 @@ from pytest_ctxbudget.model import audit
 from pytest_ctxbudget.model.audit import Unmeasured
 from pytest_ctxbudget.model.budgets import Budget, Finding, Part
 from pytest_ctxbudget.model.config import Config, Table, is_pattern
-from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.model.words import amount, some
 from pytest_ctxbudget.trees.patterns import matches
 from pytest_ctxbudget.trees.tree import Tree
@@ -23,7 +21,6 @@ from pytest_ctxbudget.trees.tree import Tree
 OWN_CLASSES = {"roles": audit.AGENTS, "skills": audit.SKILLS, "commands": audit.COMMANDS}
 _LISTED = {"subagent": audit.AGENTS, "command": audit.COMMANDS, "rule": audit.RULES}
 _HOOKS = "hooks"
-_LONGEST_PATH = 1024
 
 
 class Item(NamedTuple):
@@ -81,7 +78,7 @@ def take_inventory(config: Config, tree: Tree, sources: Tree) -> Inventory:
             f"To count its tools, declare {Table('mcp', name).title} in {config.name}."
         )
         unmeasured[Unmeasured(f"mcp.{name}", audit.MCP, note)] = ""
-    notes += _notes(everything, {each.note for each in unmeasured}, tree)
+    notes += _notes(everything, {each.note for each in unmeasured})
     items = _items(everything)
     return Inventory(declared, discovered, items, unmeasured, notes, extensions.settings)
 
@@ -94,7 +91,7 @@ def _discovered(
     config: Config, declared: Sequence[Budget], tree: Tree
 ) -> tuple[list[Budget], list[str]]:
     """A live roster in ceilings.toml is the last word on its kind."""
-    live = {x.kind for x in config.tables if is_pattern(x.key) and (x.find or x.find_command)}
+    live = {x.kind for x in config.tables if is_pattern(x.key) and x.searches}
     taken = {x.real for x in declared if x.kind in OWN_CLASSES and x.real}
     labels = {x.label for x in declared if x.kind not in OWN_CLASSES}
     loaded = {part.real for budget in declared for part in budget.parts if not part.piece}
@@ -179,21 +176,20 @@ def _class_by_name(path: str) -> str:
 
 
 def _findings(budgets: Sequence[Budget]) -> list[tuple[Budget, Finding]]:
-    """Each once, with the first budget that has it. A group only repeats its members' trouble."""
+    """Each once, with the first budget that has it."""
     first: dict[str, tuple[Budget, Finding]] = {}
     for budget in budgets:
         for found in budget.findings:
-            if not (budget.kind == "groups" and found.message.startswith("It holds ")):
-                first.setdefault(found.message, (budget, found))
+            first.setdefault(found.message, (budget, found))
     return list(first.values())
 
 
 def _unreadable(budgets: Sequence[Budget], tree: Tree) -> Iterator[tuple[Unmeasured, str]]:
     for budget, found in _findings(budgets):
-        passed_over = budget.real and not budget.parts and found.message.endswith("not counted.")
+        passed_over = budget.real and not budget.parts and found.path
         if found.cause != "unmeasured" and not passed_over:
             continue
-        path = _file_named(found.message, tree)
+        path = found.path
         server = f"mcp:{budget.name}" if budget.kind == "mcp" else ""
         real = tree.locate(path).real if path else server
         category = _claim(budget, Part(path, "full", "loads", "", real or budget.real))[1]
@@ -201,23 +197,14 @@ def _unreadable(budgets: Sequence[Budget], tree: Tree) -> Iterator[tuple[Unmeasu
         yield Unmeasured(path or budget.label, "" if is_settings else category, _whole(found)), real
 
 
-def _notes(budgets: Sequence[Budget], listed: set[str], tree: Tree) -> Iterator[str]:
+def _notes(budgets: Sequence[Budget], listed: set[str]) -> Iterator[str]:
     for budget, found in sorted(_findings(budgets), key=lambda pair: pair[1].level == "note"):
         if _whole(found) not in listed:
-            stands_alone = found.line or _file_named(found.message, tree)
+            stands_alone = (
+                found.line or found.path or any(x.path in found.message for x in budget.parts)
+            )
             yield found.message if stands_alone else f"{budget.label}: {found.message}"
 
 
 def _whole(found: Finding) -> str:
     return " ".join(line.strip() for line in (found.message, *found.details))
-
-
-def _file_named(message: str, tree: Tree) -> str:
-    """A message about a file starts with its path, which may have spaces in it."""
-    kinds = {}
-    for space in re.finditer(" ", message[:_LONGEST_PATH]):
-        with contextlib.suppress(UnreadableError):
-            kinds[message[: space.start()]] = tree.locate(message[: space.start()]).kind
-    inside = [path for path, kind in kinds.items() if kind not in ("missing", "outside")]
-    outside = [path for path, kind in kinds.items() if kind == "outside"]
-    return "".join(inside[-1:] or outside[:1])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pytest_ctxbudget.budgets.resolve import resolve
 from pytest_ctxbudget.checks.limits import waivable
-from pytest_ctxbudget.checks.raised import loosenings
+from pytest_ctxbudget.checks.raised import Readings, loosenings
 from pytest_ctxbudget.config.parse import Parsed
 from pytest_ctxbudget.config.reader import Problem
 from pytest_ctxbudget.model.budgets import Budget, Finding
@@ -97,8 +97,11 @@ class Comparison:
         from_meta = any(limit.meta_key for table in old.tables for limit in table.limits)
         if old == new and not from_meta:
             return notes
-        originals = resolve(old, self.base_tree(old)) if from_meta else []
-        found = loosenings(old, new, self._by_old_config, budgets, originals)
+        moved = {old_path: new_path for new_path, old_path in self.difference.renames.items()}
+        original = [
+            x._replace(real=moved.get(x.real, x.real)) for x in resolve(old, self.base_tree(old))
+        ]
+        found = loosenings(old, new, Readings(budgets, self._by_old_config, original))
         if self.policy.raised_ceilings == "fail":
             found = [each._replace(level="fail") for each in found]
         if old.changes != new.changes:

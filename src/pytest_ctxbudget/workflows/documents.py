@@ -1,11 +1,13 @@
 """A document's generated tables: what they say, and what they should."""
 
+import collections
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pytest_ctxbudget.markdown import regions
 from pytest_ctxbudget.model.budgets import Counting, Finding, Measured
 from pytest_ctxbudget.model.config import Document, OrderRule
+from pytest_ctxbudget.model.words import capped
 from pytest_ctxbudget.render.docs_tables import UPDATE, new_document, region_body
 from pytest_ctxbudget.trees.tree import Tree
 from pytest_ctxbudget.workflows.outputs import Generated, Output, read_output
@@ -60,10 +62,13 @@ def read_page(tree: Tree, document: Document) -> Page:
 
 
 def _difference(current: str, expected: str) -> tuple[str, ...]:
-    import difflib
-
-    diff = difflib.unified_diff(current.split("\n"), expected.split("\n"), n=0, lineterm="")
-    lines = [f"{line[0]} {line[1:]}" for line in list(diff)[2:] if not line.startswith("@@")]
-    if len(lines) > _DIFF_LINES:
-        lines[_DIFF_LINES:] = [f"  and {len(lines) - _DIFF_LINES:,} more lines"]
-    return ("  (- in the document, + as measured)", *lines)
+    """Each old row above its new one. difflib would take quadratic time on a large page."""
+    old, new = (collections.Counter(text.split("\n")) for text in (current, expected))
+    by_name: dict[str, list[str]] = {}
+    for sign, changed in (("-", old - new), ("+", new - old)):
+        for line in changed:
+            by_name.setdefault(line.partition(" | ")[0], []).append(f"{sign} {line}")
+    lines = [line for pair in by_name.values() for line in pair]
+    if not lines:
+        return ("  Its rows are in another order.",)
+    return ("  (- in the document, + as measured)", *capped(lines, _DIFF_LINES, "lines"))

@@ -48,7 +48,10 @@ def init(config: str | None, cwd: str, headroom: float) -> Initialised:
             project = Project(repository, discover(tree), tree, None)
             found, left_out = _measurable(project.config, tree)
             if found.tables:
-                text = draft(_reached(project, found), left_out, _free_page(tree), headroom)
+                page = _free_page(tree)
+                tables = tuple(_without_page(table, page) for table in found.tables)
+                reached = _reached(project, found._replace(tables=tables))
+                text = draft(reached, left_out, page, headroom)
                 return Initialised(*_write(path, text, cwd), left_out)
     raise UserError(
         f"Nothing to measure was found in {os.path.dirname(path)}, so nothing was written.",
@@ -105,6 +108,12 @@ def _listing_groups(config: Config, budgets: Sequence[Budget]) -> list[Table]:
     if members:
         groups.insert(0, Table("groups", "*", find=(Pattern(_PLUGINS),), of=members))
     return groups if kinds else []
+
+
+def _without_page(table: Table, page: str) -> Table:
+    """A repository that is one skill has the page in that skill's folder."""
+    at_root = table.kind == "skills" and Pattern("SKILL.md") in (table.find or ())
+    return table._replace(exclude=(*(table.exclude or ()), page)) if at_root else table
 
 
 def _free_page(tree: Tree) -> str:

@@ -11,6 +11,7 @@ from pytest_ctxbudget.model.budgets import Finding, Measured
 from pytest_ctxbudget.model.config import Config, Record
 from pytest_ctxbudget.model.encoding import MAX_BYTES
 from pytest_ctxbudget.model.errors import UnreadableError, UserError
+from pytest_ctxbudget.model.words import capped
 from pytest_ctxbudget.render.docs_tables import UPDATE
 from pytest_ctxbudget.render.json_report import metrics_json, tiers_json
 from pytest_ctxbudget.trees.globs import glob, what_is_near
@@ -157,9 +158,8 @@ def _reasons(old: dict[str, Any], new: dict[str, Any]) -> tuple[str, ...]:
         reasons += _differences(by_label(old), by_label(new), "has other parts or limits")
     except (KeyError, TypeError, AttributeError):
         reasons = ["it is damaged, perhaps by a merge"]
-    if len(reasons) > _REASONS:
-        reasons[_REASONS:] = [f"and {len(reasons) - _REASONS:,} more"]
-    return tuple(f"  {reason}" for reason in reasons or ["its figures are not the measured ones"])
+    lines = [f"  {reason}" for reason in reasons or ["its figures are not the measured ones"]]
+    return tuple(capped(lines, _REASONS, "changes"))
 
 
 def _differences(old: dict[str, Any], new: dict[str, Any], verb: str) -> list[str]:

@@ -31,10 +31,13 @@ class Judge(NamedTuple):
         findings, skipped = self._findings(measured, past)
         median = self.standard.medians.get((budget.kind, "selected"))
         tokens = measured.tiers["selected"].tokens
+        status = status_of(findings, strict=self.strict, skipped=skipped)
+        if status == "skipped" and not budget.parts and past.measured and past.measured.sizes:
+            status = "removed"
         return BudgetResult(
             budget.kind,
             budget.name,
-            status_of(findings, strict=self.strict, skipped=skipped),
+            status,
             measured.tiers,
             self._parts(measured, past.measured),
             budget.limits,
