@@ -12,8 +12,8 @@ from benchmarks.timing import Bench, Run
 IGNORED_FILES = 100_000
 COMMITS = 1_000
 
-# Ten milliseconds is within the noise of a single run.
-_IDLE_REPEATS = 5
+# The shortest runs have the tightest targets, which one slow run would decide.
+_REPEATS = 5
 _PYTEST, _COMMAND = (str(Path(sysconfig.get_path("scripts"), x)) for x in ("pytest", "ctxbudget"))
 _GATE = (_PYTEST, "--ctxbudget")
 _WITHOUT_PLUGIN = (_PYTEST, "-p", "no:ctxbudget")
@@ -49,14 +49,14 @@ def prepare(bench: Bench, files: corpus.Files) -> Scenarios:
         "gate": Run(_GATE, plain),
         "cold gate": Run(_GATE, plain, cold=True),
         "script": Run(script, plain),
-        "report": Run(_REPORT, plain),
+        "report": Run(_REPORT, plain, repeats=_REPEATS),
         "cold report": Run(_REPORT, plain, cold=True),
         "changed": Run(_GATE, changed),
         "changed with base": Run((*_GATE, "--ctxbudget-base=main"), changed),
         "tenfold": Run(_REPORT, repository("tenfold", corpus.multiplied(files, 10)), cold=True),
-        "crowded": Run(_REPORT, crowded),
-        "idle": Run((_PYTEST,), one_test, repeats=_IDLE_REPEATS),
-        "absent": Run(_WITHOUT_PLUGIN, one_test, repeats=_IDLE_REPEATS),
+        "crowded": Run(_REPORT, crowded, repeats=_REPEATS),
+        "idle": Run((_PYTEST,), one_test, repeats=_REPEATS),
+        "absent": Run(_WITHOUT_PLUGIN, one_test, repeats=_REPEATS),
         "history": Run((_COMMAND, "history"), long_lived, cold=True),
         "history's report": Run(_REPORT, long_lived, cold=True),
     }

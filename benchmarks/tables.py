@@ -80,7 +80,8 @@ def _target_row(target: Target, timings: Timings) -> tuple[str, ...]:
     ours, baseline = timings[target.run], timings[target.baseline]
     ratio, extra_ms = ours.seconds / baseline.seconds, (ours.seconds - baseline.seconds) * 1000
     if math.isfinite(target.ratio):
-        result, bound = _times(ratio), _times(target.ratio, "g")
+        looks_equal = round(ratio, 2) == target.ratio
+        result, bound = _times(ratio, ".3f" if looks_equal else ".2f"), _times(target.ratio, "g")
     else:
         result, bound = f"{extra_ms:+.0f} ms", f"+{target.extra_ms} ms"
     if math.isfinite(target.megabytes):
