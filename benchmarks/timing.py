@@ -1,8 +1,5 @@
 """Timing whole processes, in interleaved rounds."""
 
-import gzip
-import hashlib
-import importlib.util
 import os
 import random
 import shutil
@@ -13,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.corpus import GIT_VARIABLES
+from benchmarks.vocabularies import fill_tiktoken_cache
 
 _STOPWATCH = str(Path(__file__).with_name("stopwatch.py"))
 _DROPPED = ("GIT_", "GITHUB_", "PYTEST_", "PYTHONDONTWRITEBYTECODE", "COVERAGE_", "FORCE_COLOR")
@@ -41,7 +39,7 @@ class Bench:
         kept = {key: value for key, value in os.environ.items() if not key.startswith(_DROPPED)}
         folders = {
             "CTXBUDGET_CACHE_DIR": str(scratch / "warm"),
-            "TIKTOKEN_CACHE_DIR": str(_tiktoken_cache(scratch / "tiktoken")),
+            "TIKTOKEN_CACHE_DIR": str(fill_tiktoken_cache(scratch / "tiktoken")),
         }
         self.variables = kept | GIT_VARIABLES | _QUIET | folders
 
@@ -83,15 +81,3 @@ class Bench:
 
     def _log(self) -> str:
         return (self.scratch / "log").read_text("utf-8", "replace")
-
-
-def _tiktoken_cache(folder: Path) -> Path:
-    """tiktoken would download its vocabulary. bpe-openai carries the same file."""
-    package = importlib.util.find_spec("bpe_openai")
-    if package is None:
-        sys.exit("The benchmarks need tiktoken's vocabulary. Run: pip install bpe-openai")
-    packed = Path(package.origin).parent / "data" / "o200k_base.tiktoken.gz"
-    address = b"https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken"
-    folder.mkdir()
-    (folder / hashlib.sha1(address).hexdigest()).write_bytes(gzip.decompress(packed.read_bytes()))
-    return folder

@@ -1,6 +1,3 @@
-import gzip
-import hashlib
-import importlib.util
 import os
 import sys
 import tarfile
@@ -9,7 +6,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from benchmarks.vocabularies import fill_tiktoken_cache
 from tests.support import Project
+
+pytest.register_assert_rewrite("tests.budgets.hosts.cases")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -69,10 +69,4 @@ def corpus(project, corpora):
 @pytest.fixture(scope="session")
 def tiktoken_cache(tmp_path_factory):
     """A value for TIKTOKEN_CACHE_DIR with which tiktoken needs no network."""
-    folder = tmp_path_factory.mktemp("tiktoken")
-    data = Path(importlib.util.find_spec("bpe_openai").origin).parent / "data"
-    for name in ("o200k_base", "cl100k_base"):
-        address = f"https://openaipublic.blob.core.windows.net/encodings/{name}.tiktoken"
-        vocabulary = gzip.decompress((data / f"{name}.tiktoken.gz").read_bytes())
-        (folder / hashlib.sha1(address.encode()).hexdigest()).write_bytes(vocabulary)
-    return str(folder)
+    return str(fill_tiktoken_cache(tmp_path_factory.mktemp("tiktoken")))

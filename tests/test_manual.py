@@ -40,7 +40,7 @@ def missing(words, page):
     return [word for word in words if not re.search(rf"`{re.escape(word)}[`= ]", PAGES[page])]
 
 
-@pytest.mark.parametrize("text", walkthroughs())
+@pytest.mark.parametrize("text", list(walkthroughs()))
 def test_a_walkthrough_prints_what_it_shows(project, text):
     for fence in fences(text):
         if " file=" in fence.info:

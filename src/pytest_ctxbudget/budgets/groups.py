@@ -1,5 +1,7 @@
 """Groups: files and other budgets that are paid for together."""
 
+import bisect
+import re
 from collections.abc import Iterator, Sequence
 
 from pytest_ctxbudget.budgets.collector import empty
@@ -23,9 +25,9 @@ class Groups:
         self.tree = tree
         self.roster = roster
         self.drafts = {e.name: Draft(config, tree, e, tables) for e, tables in roster.entries}
-        self.others: dict[str, dict[str, Budget]] = {}
-        for budget in others:
-            self.others.setdefault(budget.kind, {})[budget.name] = budget
+        self.others = {budget.label: budget for budget in others}
+        self.labels = sorted(self.others)
+        self.failed_searches = [budget for budget in others if budget.search_failed]
         self.built: dict[str, Budget] = {}
         self.building: list[str] = []
         self.reached: set[Pattern] = set()
@@ -79,9 +81,11 @@ class Groups:
                 names = [name for name in self.drafts if name != draft.entry.name]
                 found = [self._group(name) for name in names if name_matches(wanted, name)]
             else:
-                budgets = self.others.get(kind, {}).values()
+                found = [
+                    x for x in self._starting_like(kind, wanted) if name_matches(wanted, x.name)
+                ]
                 # A table whose search failed may have hidden any member.
-                found = [x for x in budgets if name_matches(wanted, x.name) or _search_failed(x)]
+                found += [budget for budget in self.failed_searches if budget.kind == kind]
             for budget in found:
                 own_file = self.tree.shown(budget.real)
                 left_out = budget.real and excluded(own_file, draft.definition.exclude)
@@ -89,16 +93,19 @@ class Groups:
                     self.reached.add(pattern)
                     yield budget
 
+    def _starting_like(self, kind: str, pattern: str) -> list[Budget]:
+        """With a group for each plugin, trying every name in each would take quadratic time."""
+        start = f"{kind}.{re.split(r'[*?[]', pattern)[0]}"
+        first = bisect.bisect_left(self.labels, start)
+        last = bisect.bisect_right(self.labels, start, key=lambda label: label[: len(start)])
+        return [self.others[label] for label in self.labels[first:last]]
+
     def _reaches_nothing(self, pattern: Pattern) -> str:
         kind, _, wanted = pattern.text.partition(".")
-        names = [name for name, budget in self.others.get(kind, {}).items() if budget.parts]
+        names = [budget.name for budget in self._starting_like(kind, "*") if budget.parts]
         close = nearest(wanted, names)
         near = f"The nearest is {close}." if close else f"The {kind} are: {some(names) or 'none'}."
         return f'of = "{pattern.text}" ({self.config.at(pattern.line)}) reaches no budget. {near}'
-
-
-def _search_failed(budget: Budget) -> bool:
-    return not budget.roster and budget.unmeasured
 
 
 def _without_copies(parts: Sequence[Part]) -> Iterator[Part]:

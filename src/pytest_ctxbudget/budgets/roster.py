@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from pytest_ctxbudget.budgets.collector import Collector, empty
@@ -38,39 +38,45 @@ class Roster(NamedTuple):
     """What went wrong with a table's own search, by its key."""
 
 
-def reaching(tables: Sequence[Table], name: str) -> list[Table]:
-    patterns = [t for t in tables if t.key != name and is_pattern(t.key)]
-    exact = [table for table in tables if table.key == name]
-    return [table for table in patterns if name_matches(table.key, name)] + exact
+class Tables:
+    """The tables of one kind."""
+
+    def __init__(self, config: Config, kind: str) -> None:
+        self.by_key = {table.key: table for table in config.tables_of(kind)}
+        self.patterns = [table for table in self.by_key.values() if is_pattern(table.key)]
+        self.exact = [table for table in self.by_key.values() if not is_pattern(table.key)]
+
+    def reaching(self, name: str) -> list[Table]:
+        """The weakest first."""
+        matching = [x for x in self.patterns if x.key != name and name_matches(x.key, name)]
+        return [*matching, self.by_key[name]] if name in self.by_key else matching
 
 
 def find_roster(config: Config, tree: Tree, kind: str) -> Roster:
-    tables = config.tables_of(kind)
+    tables = Tables(config, kind)
     entries: dict[str, Entry] = {}
     problems = {}
-    for table in sorted(tables, key=lambda table: not is_pattern(table.key)):
+    for table in tables.patterns + tables.exact:
         search = Collector(tree)
         with search.guard():
             for entry in _search(config, table, tables, search):
                 rival = entries.get(entry.name) if is_pattern(table.key) else None
                 entries[entry.name] = _merged(rival, entry, tree) if rival else entry
         problems[table.key] = search.findings
-    searches = any(is_pattern(table.key) and table.searches for table in tables)
-    for table in (each for each in tables if not (is_pattern(each.key) or each.searches)):
+    searches = any(table.searches for table in tables.patterns)
+    for table in (each for each in tables.exact if not each.searches):
         # Beside a roster, an exact table with an unknown name is a slip, unless it is a new group.
-        sources = reaching(tables, table.key) if not searches else [table] * (kind == "groups")
+        sources = tables.reaching(table.key) if not searches else [table] * (kind == "groups")
         if any(source.loads or source.of for source in sources):
             entries.setdefault(table.key, Entry(table.key, config.at(table.line)))
-    return Roster([(entries[name], reaching(tables, name)) for name in sorted(entries)], problems)
+    return Roster([(entries[name], tables.reaching(name)) for name in sorted(entries)], problems)
 
 
-def _search(
-    config: Config, table: Table, tables: Sequence[Table], search: Collector
-) -> list[Entry]:
+def _search(config: Config, table: Table, tables: Tables, search: Collector) -> list[Entry]:
     def wanted(entry: Entry) -> bool:
         exclude = table.exclude
         if exclude is None and is_pattern(table.key):
-            others = [other.exclude for other in reaching(tables, entry.name) if other.exclude]
+            others = [other.exclude for other in tables.reaching(entry.name) if other.exclude]
             exclude = others[-1] if others else None
         return name_matches(table.key, entry.name) and not excluded(entry.path, exclude)
 

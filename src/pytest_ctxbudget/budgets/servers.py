@@ -4,9 +4,9 @@ import json
 from typing import Any
 
 from pytest_ctxbudget.budgets.draft import Draft
-from pytest_ctxbudget.budgets.roster import Entry, Roster, reaching
+from pytest_ctxbudget.budgets.roster import Entry, Roster, Tables
 from pytest_ctxbudget.model.budgets import Part
-from pytest_ctxbudget.model.config import Command, Config, is_pattern
+from pytest_ctxbudget.model.config import Command, Config
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.trees.globs import glob, what_is_near
 from pytest_ctxbudget.trees.patterns import NAME, escape
@@ -17,9 +17,9 @@ _ADVICE = 'Save the result of tools/list, which looks like {"tools": [{"name": .
 
 
 def find_servers(config: Config, tree: Tree, kind: str) -> Roster:
-    tables = config.tables_of(kind)
-    exact = sorted((table.key, table.line) for table in tables if not is_pattern(table.key))
-    return Roster([(Entry(key, config.at(line)), reaching(tables, key)) for key, line in exact], {})
+    tables = Tables(config, kind)
+    exact = sorted((table.key, table.line) for table in tables.exact)
+    return Roster([(Entry(key, config.at(line)), tables.reaching(key)) for key, line in exact], {})
 
 
 def build_server(draft: Draft) -> None:

@@ -1,5 +1,6 @@
 """The `ctxbudget` command: all that is not the gate. It never imports pytest."""
 
+import gc
 import importlib
 import io
 import os
@@ -20,6 +21,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
             arguments = build_parser().parse_args(argv)
+            # Only history makes garbage. For the rest, collecting would be a tenth of the run.
+            if arguments.verb != "history":
+                gc.disable()
             importlib.import_module(f"{__name__}.{arguments.verb}").run(arguments)
         finally:
             sys.stdout.flush()

@@ -78,6 +78,11 @@ class Budget(NamedTuple):
     def unmeasured(self) -> bool:
         return any(found.cause == "unmeasured" for found in self.findings)
 
+    @property
+    def search_failed(self) -> bool:
+        """Whether it stands for a table whose roster could not be read."""
+        return not self.roster and self.unmeasured
+
     def parts_in(self, tier: str) -> list[Part]:
         return [part for part in self.parts if counts_in(part.tier, tier)]
 

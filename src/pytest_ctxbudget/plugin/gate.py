@@ -1,5 +1,6 @@
 """The hooks of a run in which the plugin is on."""
 
+import gc
 import os
 from collections.abc import Generator
 from pathlib import Path
@@ -11,6 +12,7 @@ from pytest_ctxbudget.model.budgets import Finding
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.model.report import Report
 from pytest_ctxbudget.model.words import printable, suggestion
+from pytest_ctxbudget.plugin.haste import in_haste
 from pytest_ctxbudget.plugin.invocation import read_invocation
 from pytest_ctxbudget.plugin.items import CeilingsFile, Result, id_of
 from pytest_ctxbudget.plugin.summary import write_summary
@@ -41,7 +43,10 @@ class Gate:
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
         try:
-            self.evaluation = self._received() if self.is_worker else evaluate(self._request())
+            with in_haste(self.config):
+                self.evaluation = self._received() if self.is_worker else evaluate(self._request())
+                if self.invocation.alone:
+                    gc.freeze()  # Not in a mixed run, where users' tests may watch the collector.
             for path in self._report_paths().values():
                 self.evaluation.protected.check(path)
             self.results = self._selection()

@@ -67,7 +67,7 @@ class Comparison:
         unpaired = {budget.label: budget for budget in in_base}
         earlier = [unpaired.pop(budget.label, None) for budget in budgets]
         by_file = {(each.kind, each.real): each for each in unpaired.values() if each.real}
-        failed_searches = {x.kind: x for x in in_base if x.unmeasured and not x.roster}
+        failed_searches = {x.kind: x for x in in_base if x.search_failed}
         defined = {budget.label: budget.definition.meaning() for budget in self._by_old_config}
         baselines = []
         for budget, before in zip(budgets, earlier, strict=True):

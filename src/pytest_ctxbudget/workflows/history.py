@@ -70,9 +70,7 @@ def _changes(
                 tree.inherit(earlier, changed)
             now = {budget.label: budget for budget in resolve(project.config, tree)}
         # A roster that could not be read says nothing about which budgets there were.
-        unknown = {
-            each.kind: each.gaps for each in now.values() if each.unmeasured and not each.roster
-        }
+        unknown = {each.kind: each.gaps for each in now.values() if each.search_failed}
         for label in last.keys() - now.keys():
             now[label] = last[label]._replace(parts=(), findings=unknown.get(last[label].kind, ()))
         for label, budget in now.items():

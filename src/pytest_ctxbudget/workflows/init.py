@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pytest_ctxbudget.budgets.discovery import PLACES, discover
 from pytest_ctxbudget.budgets.resolve import resolve
-from pytest_ctxbudget.budgets.roster import reaching
+from pytest_ctxbudget.budgets.roster import Tables
 from pytest_ctxbudget.config.draft import draft
 from pytest_ctxbudget.model.budgets import Budget, Measured
 from pytest_ctxbudget.model.config import CONFIG_NAME, Config, Pattern, Table
@@ -81,8 +81,8 @@ def _of_table(table: Table, config: Config, budgets: Sequence[Budget], tree: Tre
     if table.kind == "files":
         paths = {match.path for match in glob(tree, table.key)}
         return [budget for budget in same_kind if budget.name in paths]
-    tables = config.tables_of(table.kind)
-    return [budget for budget in same_kind if reaching(tables, budget.name)[-1:] == [table]]
+    tables = Tables(config, table.kind)
+    return [budget for budget in same_kind if tables.reaching(budget.name)[-1:] == [table]]
 
 
 def _reached(project: Project, config: Config) -> dict[Table, list[Measured]]:

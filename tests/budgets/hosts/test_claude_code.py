@@ -17,7 +17,7 @@ CASES = {
     "agents-md-stands-in": Case(
         {
             "AGENTS.md": "@more.md",
-            ".claude/AGENTS.md": "@more.md",
+            ".claude/AGENTS.md": "Also @more.md",
             "more.md": "x",
             ".claude/more.md": "x",
             "AGENTS.override.md": "a",
@@ -26,6 +26,9 @@ CASES = {
             SETTINGS: '{"instructionFiles": "claude-md"}',
         },
         always="AGENTS.md .claude/AGENTS.md more.md .claude/more.md .claude/rules/a.md",
+    ),
+    "agents-md-that-repeats-another": Case(
+        {"AGENTS.md": "Same.\n\n", ".claude/AGENTS.md": "Same."}, always="AGENTS.md"
     ),
     "agents-md-that-repeats-a-rule": Case(
         {"AGENTS.md": "Same.\n\n", ".claude/rules/a.md": "Same."}, always=".claude/rules/a.md"

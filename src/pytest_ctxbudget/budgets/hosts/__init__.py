@@ -6,7 +6,7 @@ from pytest_ctxbudget.budgets.collector import Collector, empty
 from pytest_ctxbudget.budgets.draft import Draft, merge
 from pytest_ctxbudget.budgets.hosts import claude_code, codex, copilot, cursor, gemini
 from pytest_ctxbudget.budgets.hosts.start import Start
-from pytest_ctxbudget.budgets.roster import Entry, Roster, reaching
+from pytest_ctxbudget.budgets.roster import Entry, Roster, Tables
 from pytest_ctxbudget.markdown.frontmatter import Frontmatter
 from pytest_ctxbudget.model.config import Config, Table
 from pytest_ctxbudget.trees.globs import glob, what_is_near
@@ -27,17 +27,17 @@ SUBAGENT_HOSTS: dict[str, Callable[[Start, str, Frontmatter], None]] = {
 
 
 def find_hosts(config: Config, tree: Tree, kind: str) -> Roster:
-    tables = config.tables_of(kind)
+    tables = Tables(config, kind)
     entries = []
     problems = {}
-    for host in sorted(HOSTS.keys() & {table.key for table in tables}):
-        own = reaching(tables, host)
+    for host in sorted(HOSTS.keys() & tables.by_key.keys()):
+        own = tables.reaching(host)
         entries.append((Entry(host, f"host {host}"), own))
         search = Collector(tree)
         with search.guard():
             for folder in _start_folders(config, merge(own), search):
                 name = f"{host}/{folder}"
-                closer = [table for table in reaching(tables, name) if table not in own]
+                closer = [table for table in tables.reaching(name) if table not in own]
                 entries.append((Entry(name, f"host {host}"), own + closer))
         problems[host] = search.findings
     return Roster(entries, problems)

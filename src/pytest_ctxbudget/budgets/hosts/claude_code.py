@@ -72,10 +72,12 @@ class _Instructions:
 
     def add_start_up_files(self) -> None:
         rules = [(rule.path, rule.body) for rule in self.rules if not _scoped(rule)]
-        # An AGENTS.md that repeats a rule is dropped, but two equal ones both load.
-        repeated = {text.strip() for _, text in rules}
-        agents_files = self.start.texts(self.agents_files)
-        fresh = [path for path, text in agents_files if text.strip() not in repeated]
+        loaded = {text.strip() for _, text in rules}
+        fresh = []
+        for path, text in self.start.texts(self.agents_files):
+            if text.strip() not in loaded:
+                loaded.add(text.strip())
+                fresh.append(path)
         self.files.add_files(self.claude_files + fresh, ALWAYS, "start-up file")
         self.files.add_texts(rules, ALWAYS, "always-on rule")
         self._check_sizes()
