@@ -95,8 +95,14 @@ def test_what_is_no_pointer(text):
     assert readings(text) == set()
 
 
+def test_a_path_after_a_link_or_an_address_is_no_part_of_it():
+    assert links_in("[t](page.html),a.md ") == set()
+    assert readings("`curl https://example.invalid > a.md`") == {"a.md"}
+
+
 def test_the_end_of_a_name_is_not_another_name():
     assert readings("éa.md") == {"éa.md"}
+    assert readings("a" * 500 + ".md") == set()
     assert readings("[t](<my a.md>)") == {"my a.md"}
 
 

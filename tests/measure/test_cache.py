@@ -1,7 +1,6 @@
 import contextlib
 import os
 import random
-import resource
 import signal
 import sqlite3
 import subprocess
@@ -25,13 +24,9 @@ def database(tmp_path, monkeypatch):
     return path
 
 
-def start(code, **options):
+def start(code):
     prelude = "from pytest_ctxbudget.measure import cache\n"
-    return subprocess.Popen([sys.executable, "-B", "-c", prelude + code], **options)
-
-
-def files_up_to(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+    return subprocess.Popen([sys.executable, "-B", "-c", prelude + code])
 
 
 def test_what_is_stored_is_loaded(database):
@@ -92,9 +87,17 @@ for first in range(0, 1200, 40):
 
 @pytest.mark.parametrize("killed", [False, True], ids=["full disk", "killed"])
 def test_a_write_that_stops_half_way_loses_nothing(database, killed):
-    code = "import signal; signal.signal(signal.SIGXFSZ, signal.SIG_DFL)\n" * killed
-    code += "cache.store({number.to_bytes(16): 1 for number in range(600, 20_000)})"
-    run = start(code, preexec_fn=files_up_to(database.stat().st_size + 20_000), cwd=database.parent)
+    code = f"""
+import resource, signal
+if {killed}:
+    signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
+usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+resource.setrlimit(resource.RLIMIT_FSIZE, ({database.stat().st_size + 20_000}, usual[1]))
+cache.store({{number.to_bytes(16): 1 for number in range(600, 20_000)}})
+resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+"""
+    run = start(code)
     assert run.wait(120) == (-signal.SIGXFSZ if killed else 0)
     assert cache.load(KEYS) == COUNTS
 

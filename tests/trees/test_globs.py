@@ -113,9 +113,11 @@ def test_names_that_read_alike_do_not_hide_each_other(project):
         project.write({os.fsdecode(name): str(index) for index, name in enumerate(names)})
     except OSError:
         pytest.skip("this file system takes only UTF-8 names")
-    tree = checkout(project.root)
-    assert sorted(map(tree.text, found(tree, "*.md"))) == ["0", "1", "2", "3"]
-    assert tree.text("cafe\u0301.md") == tree.text("caf\u00e9.md") == "0"
+    commit = project.commit()
+    with opened(project.root) as repository:
+        for tree in (repository.working_tree(), repository.commit_tree(commit)):
+            assert sorted(map(tree.text, found(tree, "*.md"))) == ["0", "1", "2", "3"]
+            assert tree.text("cafe\u0301.md") == tree.text("caf\u00e9.md") == "0"
 
 
 def test_a_refusal_is_raised_each_time(project, monkeypatch):

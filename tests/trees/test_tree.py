@@ -124,6 +124,12 @@ def test_every_folder_that_a_search_lists_is_recorded(project):
     assert {"app/", "app/[id]/a.md", "docs/"} <= tree.touched
 
 
+def test_a_search_rests_on_what_links_lead_to_but_not_on_the_text_of_files(project):
+    tree = checkout(project.write({"docs/a.md": "", "b.md": ""}).link("docs/b.md", "../b.md").root)
+    glob(tree, "docs/*.md")
+    assert tree.touched == {"docs", "docs/", "b.md"}
+
+
 def test_a_command_is_asked_once(project):
     tree, calls = checkout(project.root), []
     for _ in range(2):

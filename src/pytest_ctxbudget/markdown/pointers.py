@@ -114,4 +114,5 @@ def _written_paths(before: str, after: str) -> tuple[str, ...]:
     # Chinese and Japanese put no space between a path and the words around it.
     if word.removesuffix(ascii_word)[-1:] >= _FIRST_UNSPACED:
         readings.append(ascii_word)
-    return tuple(dict.fromkeys(reading.replace("\\", "/") for reading in readings if reading))
+    whole = (reading for reading in readings if 0 < len(reading) < _REACH)
+    return tuple(dict.fromkeys(reading.replace("\\", "/") for reading in whole))

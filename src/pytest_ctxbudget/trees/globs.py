@@ -136,7 +136,9 @@ class _Walk:
                 if not following or self._skipped(visit.place, name, following):
                     continue
                 child = self.tree.child(visit.place, name)
-                self.tree.touched.add(child.real)
+                # The folder's listing is recorded, but it does not say what a link leads to.
+                if child.real != _joined(visit.place.real, name):
+                    self.tree.touched.add(child.real)
                 path = _joined(visit.path, name)
                 if done in following and self._wanted(child, wild=True):
                     yield Match(self.tree.shown(path), following[done], True)
@@ -167,7 +169,15 @@ class _Walk:
                 return [segment.text]
             if segment.literal:
                 return []
-        return sorted(listing)
+        last, links = self.segments[-1], self.tree.origin.git_index.links
+        if len(self.segments) - 1 in states and not last.literal:
+            return sorted(listing)
+        # No file but one can match here, which spares `**/AGENTS.md` a step for each of the rest.
+        return sorted(
+            name
+            for name, node in listing.items()
+            if node.kind != "file" or name == last.text or _joined(place.real, name) in links
+        )
 
     def _skipped(self, folder: Place, name: str, following: States) -> bool:
         if name == ".git" or (name == TARGET and not folder.real) or is_unfinished_write(name):
