@@ -8,10 +8,11 @@ import tomli
 
 KeyPath = tuple[str, ...]
 
+# No possessive repeat of a group: before Python 3.11.5, one can match the wrong text.
 _TOKEN = re.compile(
     r"""(?P<skip>[ \t\r]++|\#[^\n]*+)
-      | "{3}(?:\\.|[^\\"]|"(?!""))*+"{3,5} | '{3}(?:[^']|'(?!''))*+'{3,5}
-      | "(?:\\.|[^\\"])*+" | '[^']*+'
+      | "{3}(?:[^\\"]++|\\.|")*?"{3,5} | '{3}.*?'{3,5}
+      | "(?:[^\\"]++|\\.)*" | '[^']*+'
       | [\w+:-]++ | .""",
     re.VERBOSE | re.DOTALL,
 )

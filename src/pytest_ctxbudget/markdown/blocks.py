@@ -14,7 +14,7 @@ _QUOTED = 0
 _MAX_NESTING = 32
 _QUOTE = re.compile(r" {0,3}> ?")
 _ITEM = re.compile(r" {0,3}([-+*]|[0-9]{1,9}[.)])(?: {1,4}(?=[^ ])| |$)")
-_RULE = re.compile(r" {0,3}([-*_]) *+(?:\1 *+){2,}+$")
+_RULE = re.compile(r" {0,3}(?:- *+- *+-[- ]*+|\* *+\* *+\*[* ]*+|_ *+_ *+_[_ ]*+)$")
 _UNDERLINE = re.compile(r" {0,3}(?:=++|-++) *+$")
 _HEADING = re.compile(r" {0,3}#{1,6}(?: |$)")
 _FENCE = re.compile(r" {0,3}(`{3,}+(?=[^`]*+$)|~{3,}+)")

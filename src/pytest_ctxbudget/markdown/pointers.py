@@ -19,7 +19,7 @@ _TARGET_ENDS = " \t\n)>#?"
 _OPENERS = {"`": "`", '"': '"', "'": "'", "*": "*", ")": "(", "”": "“"}
 _FIRST_UNSPACED = "\u2e80"
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]++:|//")
-_CLAUDE_IMPORT = re.compile(r"(?<!\S)@((?:\\ |[^\s\"'`])++)")
+_CLAUDE_IMPORT = re.compile(r"(?<!\S)@((?:[^\s\"'`\\]++|\\ ?)+)")
 _GEMINI_IMPORT = re.compile(r"(?<!\S)@([./A-Za-z]\S*+)")
 
 
