@@ -7,7 +7,7 @@ from pytest_ctxbudget.model.limits import MEDIAN_MULTIPLE
 
 META = re.compile(r"\{meta\.([^{}]+)\}")
 
-_SIZE = re.compile(r"(\d[\d_,]{0,20}(?:\.\d{1,9})?) ?([A-Za-z]*)")
+_SIZE = re.compile(r"(\d[\d_,]{0,20}(?:\.\d{1,9})?)\s?([A-Za-z]*)")
 _FACTORS = {"": 1, "B": 1, "kB": 1000, "KiB": 1024, "MB": 1000**2, "MiB": 1024**2}
 _LARGEST = 10**15
 

@@ -1,7 +1,7 @@
 """The head against a base: each budget's baseline, and what the change did to ceilings.toml."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pytest_ctxbudget.budgets.resolve import resolve
@@ -9,9 +9,11 @@ from pytest_ctxbudget.checks.limits import waivable
 from pytest_ctxbudget.checks.raised import Readings, loosenings
 from pytest_ctxbudget.config.parse import Parsed
 from pytest_ctxbudget.config.reader import Problem
-from pytest_ctxbudget.model.budgets import Budget, Finding
+from pytest_ctxbudget.measure.meter import Meter
+from pytest_ctxbudget.model.budgets import Budget, Finding, Measured, Part
 from pytest_ctxbudget.model.config import ChangePolicy, Config
 from pytest_ctxbudget.model.errors import UnreadableError
+from pytest_ctxbudget.model.limits import Size
 from pytest_ctxbudget.model.report import Base
 from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.trees import revisions
@@ -23,11 +25,15 @@ from pytest_ctxbudget.workflows.project import Project, read_config
 
 
 class Baseline(NamedTuple):
-    budget: Budget | None
-    """As it was in the base: with no parts if it is new, and `None` if it cannot be measured."""
-    findings: tuple[Finding, ...]
-    same_definition: bool
-    changed: bool
+    """What is known about a budget in the base."""
+
+    measured: Measured | None = None
+    """With no parts if the budget is new, and `None` if it cannot be measured."""
+    part_sizes: tuple[Size, ...] = ()
+    """The size that each of the head's parts had."""
+    findings: tuple[Finding, ...] = ()
+    same_definition: bool = False
+    changed: bool = False
 
 
 class Comparison:
@@ -60,25 +66,21 @@ class Comparison:
     def base_tree(self, config: Config) -> Tree:
         return self._install(self.tree, config)
 
-    def baselines(self, budgets: Sequence[Budget]) -> tuple[list[Baseline], list[Budget]]:
+    def baselines(
+        self, budgets: Sequence[Budget], meter: Meter
+    ) -> tuple[list[Baseline], list[Measured]]:
         """The baseline of each of the head's budgets, and the budgets that are gone."""
-        config = self.project.config
-        in_base = resolve(config, self.base_tree(config))
-        unpaired = {budget.label: budget for budget in in_base}
-        earlier = [unpaired.pop(budget.label, None) for budget in budgets]
-        by_file = {(each.kind, each.real): each for each in unpaired.values() if each.real}
-        failed_searches = {x.kind: x for x in in_base if x.search_failed}
-        defined = {budget.label: budget.definition.meaning() for budget in self._by_old_config}
-        baselines = []
-        for budget, before in zip(budgets, earlier, strict=True):
-            if before is None:
-                old_file = self.difference.renames.get(budget.real, budget.real)
-                before = by_file.pop((budget.kind, old_file), None)
-                unpaired.pop(before.label if before else "", None)
-            before = self._with_renames(budget, before) or failed_searches.get(budget.kind)
-            same = defined.get(budget.label) == budget.definition.meaning()
-            baselines.append(self._baseline(budget, before, same))
-        return baselines, [budget for budget in unpaired.values() if budget.parts]
+        earlier, gone = self._counterparts(budgets)
+        earlier = [self._with_loose_parts(*pair) for pair in zip(budgets, earlier, strict=True)]
+        measured = meter.measure(earlier + gone)
+        old = self.old_config
+        comparable = old is not None and old.tokenizer == self.project.config.tokenizer
+        defined = {x.label: x.definition.meaning() for x in self._by_old_config if comparable}
+        baselines = [
+            self._baseline(budget, before, defined.get(budget.label) == budget.definition.meaning())
+            for budget, before in zip(budgets, measured, strict=False)
+        ]
+        return baselines, measured[len(earlier) :]
 
     def raised_ceilings(self, budgets: Sequence[Budget]) -> list[Finding]:
         notes = [Finding("note", note) for note in self._notes]
@@ -131,6 +133,24 @@ class Comparison:
         moves |= {new: self.tree.at(old).node for new, old in renames.items()}
         return {x.label: x for x in resolve(config, self.base_tree(config).grafted(moves))}
 
+    def _counterparts(self, budgets: Sequence[Budget]) -> tuple[list[Budget], list[Budget]]:
+        """Each budget as it was in the base, and the base's budgets that are left over."""
+        config = self.project.config
+        in_base = resolve(config, self.base_tree(config))
+        unpaired = {budget.label: budget for budget in in_base}
+        namesakes = [unpaired.pop(budget.label, None) for budget in budgets]
+        by_file = {(each.kind, each.real): each for each in unpaired.values() if each.real}
+        failed_searches = {each.kind: each for each in in_base if each.search_failed}
+        earlier = []
+        for budget, before in zip(budgets, namesakes, strict=True):
+            if before is None:
+                old_file = self.difference.renames.get(budget.real, budget.real)
+                before = by_file.pop((budget.kind, old_file), None)
+                unpaired.pop(before.label if before else "", None)
+            before = self._with_renames(budget, before) or failed_searches.get(budget.kind)
+            earlier.append(before or Budget(budget.kind, budget.name, budget.definition))
+        return earlier, [budget for budget in unpaired.values() if budget.parts]
+
     def _with_renames(self, budget: Budget, before: Budget | None) -> Budget | None:
         """The head's patterns may name only a file's new path, which the base does not have."""
         renames = self.difference.renames
@@ -141,29 +161,38 @@ class Comparison:
             lost = unmatched and any(part.real in renames for part in budget.parts)
         return self._moved.get(budget.label, before) if lost else before
 
-    def _baseline(self, budget: Budget, before: Budget | None, same_definition: bool) -> Baseline:
-        old = self.old_config
-        same = (
-            same_definition and old is not None and old.tokenizer == self.project.config.tokenizer
-        )
-        if before and before.unmeasured:
-            why = next(found for found in before.findings if found.cause == "unmeasured")
+    def _loose_parts(self, budget: Budget) -> list[Part]:
+        index = self.project.tree.origin.git_index
+        return [part for part in budget.parts if index.outside_history(part.real)]
+
+    def _with_loose_parts(self, budget: Budget, before: Budget) -> Budget:
+        """What no commit can hold is given to the base as it is in the head: it has no delta."""
+        loose = self._loose_parts(budget)
+        reals = {part.real for part in loose}
+        return before._replace(parts=(*(x for x in before.parts if x.real not in reals), *loose))
+
+    def _baseline(self, budget: Budget, measured: Measured, same_definition: bool) -> Baseline:
+        before = measured.budget
+        if before.unmeasured:
+            why = next(found for found in before.gaps if found.cause == "unmeasured")
             message = (
                 f"{budget.label} cannot be measured in {self.base.ref}, so it has no delta and its "
                 f"full ceilings apply. There, {why.message}"
             )
-            return Baseline(None, (Finding("warn", message, why.details),), same, True)
-        before = before or Budget(budget.kind, budget.name, budget.definition)
-        same = same and (not before.parts or _values(before) == _values(budget))
-        index = self.project.tree.origin.git_index
-        loose = [part for part in budget.parts if index.outside_history(part.real)]
-        if not loose:
-            return Baseline(before, (), same, not same or _content(before) != _content(budget))
-        reals = {part.real for part in loose}
-        parts = (*(part for part in before.parts if part.real not in reals), *loose)
-        paths = some(list(dict.fromkeys(part.path for part in loose)))
-        note = Finding("note", f"No commit holds {paths} (ignored, or in a submodule): no delta.")
-        return Baseline(before._replace(parts=parts), (note,), same, True)
+            return Baseline(findings=(Finding("warn", message, why.details),), changed=True)
+        same = same_definition and (not before.limits or _values(before) == _values(budget))
+        loose = some(list(dict.fromkeys(part.path for part in self._loose_parts(budget))))
+        note = Finding("note", f"No commit holds {loose} (ignored, or in a submodule): no delta.")
+        changed = not same or bool(loose) or _content(before) != _content(budget)
+        sizes = tuple(self._part_sizes(budget, measured))
+        return Baseline(measured, sizes, (note,) if loose else (), same, changed)
+
+    def _part_sizes(self, budget: Budget, before: Measured) -> Iterator[Size]:
+        pairs = zip(before.budget.parts, before.sizes, strict=True)
+        old = {(part.tier, part.piece, part.real): size for part, size in pairs}
+        for part in budget.parts:
+            renamed = (part.tier, part.piece, self.difference.renames.get(part.real, ""))
+            yield old.get((part.tier, part.piece, part.real)) or old.get(renamed, Size())
 
     def _install(self, source: Tree, config: Config) -> Tree:
         """Both sides are installed by the installer at the tip of the base ref."""

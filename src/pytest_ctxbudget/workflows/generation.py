@@ -1,23 +1,21 @@
 """The generated tables and the record of one run."""
 
-import functools
-from collections.abc import Callable
-from typing import NamedTuple, TypeVar
+import contextlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from pytest_ctxbudget.budgets.resolve import resolve
 from pytest_ctxbudget.checks.order import check_order
 from pytest_ctxbudget.measure.meter import Meter
-from pytest_ctxbudget.model.budgets import Finding, Measured
+from pytest_ctxbudget.model.budgets import Counting, Finding, Measured
+from pytest_ctxbudget.model.config import KINDS, Config, Document
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.trees.nodes import TextNode
 from pytest_ctxbudget.trees.tree import Tree
 from pytest_ctxbudget.workflows import record
 from pytest_ctxbudget.workflows.documents import Page, read_page
-from pytest_ctxbudget.workflows.outputs import Generated, read_output
-from pytest_ctxbudget.workflows.project import Project
-
-T = TypeVar("T")
+from pytest_ctxbudget.workflows.outputs import Generated, Output, read_output
 
 
 class Target(NamedTuple):
@@ -27,97 +25,111 @@ class Target(NamedTuple):
     name: str
     path: str
     line: int
+    rests_on: frozenset[str] = frozenset(KINDS)
     generated: Generated | None = None
     problem: Finding | None = None
-    """Why it cannot be generated: a failure of its own, or a note that another item fails."""
-    subjects: frozenset[str] = frozenset()
-    """The kinds that it rests on. `""` is all of them."""
+    """Why it cannot be generated. The cause is `unmeasured` if that lies with a budget."""
 
 
-class Generation:
-    """Figures here leave out the generated text itself, so that one update settles."""
-
-    def __init__(self, project: Project, tree: Tree, meter: Meter) -> None:
-        self.project = project
-        self.meter = meter
-        config = project.config
-        self._pages = [_attempt(functools.partial(read_page, tree, x)) for x in config.documents]
-        declared = config.record
-        self._record = _attempt(lambda: read_output(tree, declared.path)) if declared else None
-        blanks = {x.output: x.without_tables() for x in self._pages if isinstance(x, Page)}
-        if self._record and not isinstance(self._record, Finding):
-            blanks[self._record] = ""
-        resolve(config, tree)
-        record_inputs = _attempt(lambda: record.further_inputs(config, tree))
-        if any(output.data is None or output.real in tree.touched for output in blanks):
-            tree = tree.grafted({output.real: TextNode(text) for output, text in blanks.items()})
-            record_inputs = _attempt(lambda: record.further_inputs(config, tree))
-        self.inputs = {} if isinstance(record_inputs, Finding) else record_inputs
-        if isinstance(record_inputs, Finding):
-            self._record = record_inputs
-        self.tree = tree
-        self.measured = meter.measure(resolve(config, tree))
-        self.fingerprint = record.fingerprint(self.measured, meter, self.inputs)
-
-    def targets(self, revision: str | None) -> list[Target]:
-        config = self.project.config
-        rules = {
-            rule: not check_order(rule, self.measured, config, self.meter.counting)
-            for rule in config.orders
-        }
-        targets = []
-        for document, page in zip(config.documents, self._pages, strict=True):
-            target = Target("docs", document.path, document.path, document.line)
-            if isinstance(page, Finding):
-                targets.append(target._replace(problem=page))
-                continue
-            subjects = {region.subject for region in page.regions}
-            subjects |= {rule.among for rule in rules} if "order" in subjects else set()
-            target = self._blocked(target._replace(subjects=frozenset(subjects)))
-            generated = (
-                None if target.problem else page.generate(self.measured, rules, self.meter.counting)
-            )
-            targets.append(target._replace(generated=generated))
-        return targets + self._record_target(revision)
-
-    def _record_target(self, revision: str | None) -> list[Target]:
-        declared, output = self.project.config.record, self._record
-        if declared is None or output is None:
-            return []
-        target = Target("record", "record", declared.path, declared.line, subjects=frozenset([""]))
-        if isinstance(output, Finding):
-            return [target._replace(problem=output)]
-        target = self._blocked(target)
-        if target.problem:
-            return [target]
-        made = _attempt(
-            lambda: record.generate_record(
-                declared, output, self.measured, self.fingerprint, self.meter, revision
-            )
-        )
-        return [
-            target._replace(problem=made)
-            if isinstance(made, Finding)
-            else target._replace(generated=made)
-        ]
-
-    def _blocked(self, target: Target) -> Target:
-        """A wrong figure is never written."""
-        broken = [x.budget for x in self.measured if x.budget.incomplete and rests_on(target, x)]
-        if not broken:
-            return target
-        why = broken[0].gaps[0]
-        labels = some([budget.label for budget in broken])
-        message = f"{target.path} cannot be generated until {labels} can be measured."
-        return target._replace(problem=Finding("note", message, (why.message, *why.details)))
+class Generation(NamedTuple):
+    tree: Tree
+    measured: list[Measured]
+    """These leave out the generated text itself, so that one update settles."""
+    digest: str
+    targets: list[Target]
 
 
-def rests_on(target: Target, measured: Measured) -> bool:
-    return not target.subjects.isdisjoint(("", measured.budget.kind))
+def generate(config: Config, tree: Tree, meter: Meter, revision: str | None) -> Generation:
+    problems: dict[object, Finding] = {}
+    pages: dict[Document, Page] = {}
+    for document in config.documents:
+        with _noted(problems, document):
+            pages[document] = read_page(tree, document)
+    blanks = {page.output: page.without_tables() for page in pages.values()}
+    record_file, inputs = None, {}
+    with _noted(problems, config.record):
+        if config.record:
+            record_file = read_output(tree, config.record.path)
+            blanks[record_file] = ""
+    tree = _with_blanks(config, tree, blanks)
+    with _noted(problems, config.record):
+        inputs = record.further_inputs(config, tree)
+    measured = meter.measure(resolve(config, tree))
+    prints = record.fingerprint(measured, meter, inputs)
+
+    targets = []
+    for document in config.documents:
+        target = Target("docs", document.path, document.path, document.line)
+        if document in pages:
+            target = _page_target(target, pages[document], config, measured, meter.counting)
+        targets.append(target._replace(problem=problems.get(document, target.problem)))
+    if declared := config.record:
+        target = Target("record", "record", declared.path, declared.line)
+        with _noted(problems, declared):
+            if record_file and not (problems.get(declared) or _gap(target, measured)):
+                made = record.generate_record(
+                    declared, record_file, measured, prints, meter, revision
+                )
+                target = target._replace(generated=made)
+        targets.append(target._replace(problem=problems.get(declared) or _gap(target, measured)))
+    return Generation(tree, measured, prints.digest, targets)
 
 
-def _attempt(work: Callable[[], T]) -> T | Finding:
+def untracked_warnings(generation: Generation, target: Target) -> list[Finding]:
+    """CI will not have an untracked file, so what is generated from it would be stale there."""
+    tree = generation.tree
+    outputs = {each.generated.output.real for each in generation.targets if each.generated}
+    counted = (
+        part.real
+        for each in generation.measured
+        if each.budget.kind in target.rests_on
+        for part in each.budget.parts
+    )
+    return [
+        Finding("warn", f"{tree.shown(x)} is counted but untracked. Commit it with {target.path}.")
+        for x in dict.fromkeys(counted)
+        if tree.origin.git_index.untracked(x) and tree.at(x).node and x not in outputs
+    ]
+
+
+def _with_blanks(config: Config, tree: Tree, blanks: dict[Output, str]) -> Tree:
+    """The same tree, unless an output is itself measured, or may be once it exists."""
+    resolve(config, tree)
+    with contextlib.suppress(UserError):
+        record.further_inputs(config, tree)
+    if any(x.data is None or x.real in tree.touched for x in blanks):
+        return tree.grafted({output.real: TextNode(text) for output, text in blanks.items()})
+    return tree
+
+
+def _page_target(
+    target: Target, page: Page, config: Config, measured: Sequence[Measured], counting: Counting
+) -> Target:
+    subjects = {region.subject for region in page.regions}
+    if "" not in subjects:
+        ranked = {rule.among for rule in config.orders if "order" in subjects}
+        target = target._replace(rests_on=frozenset(subjects | ranked))
+    if problem := _gap(target, measured):
+        return target._replace(problem=problem)
+    rules = {rule: not check_order(rule, measured, config, counting) for rule in config.orders}
+    return target._replace(generated=page.generate(measured, rules, counting))
+
+
+def _gap(target: Target, measured: Sequence[Measured]) -> Finding | None:
+    """A wrong figure is never written."""
+    broken = [
+        x.budget for x in measured if x.budget.incomplete and x.budget.kind in target.rests_on
+    ]
+    if not broken:
+        return None
+    labels, why = some([budget.label for budget in broken]), broken[0].gaps[0]
+    message = f"{target.path} cannot be generated until {labels} can be measured."
+    return Finding("fail", message, (why.message, *why.details), "unmeasured")
+
+
+@contextlib.contextmanager
+def _noted(problems: dict[object, Finding], declared: object) -> Iterator[None]:
     try:
-        return work()
+        yield
     except UserError as error:
-        return Finding("fail", error.message, error.details)
+        problems.setdefault(declared, Finding("fail", error.message, error.details))

@@ -1,7 +1,7 @@
 """The audit as a page."""
 
 from pytest_ctxbudget.model.audit import Audit
-from pytest_ctxbudget.render import audit_words
+from pytest_ctxbudget.render.audit import words
 from pytest_ctxbudget.render.html.page import page
 from pytest_ctxbudget.render.html.treemap import Leaf, treemap
 
@@ -10,7 +10,7 @@ def audit_html(audit: Audit) -> str:
     return page(
         "audit.html",
         audit=audit,
-        words=audit_words,
+        words=words,
         flags={flag.component: flag for flag in audit.flags},
         regions=treemap(Leaf(x.category, x.path, x.weight, x.loads) for x in audit.components),
     )

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from pytest_ctxbudget.model.audit import Audit, Flag
 from pytest_ctxbudget.model.words import printable, some
-from pytest_ctxbudget.render import audit_words as words
 from pytest_ctxbudget.render import cells
+from pytest_ctxbudget.render.audit import words
 from pytest_ctxbudget.render.layout import columns, paragraph
 
 _FLAGS = 10

@@ -7,7 +7,7 @@ from pytest_ctxbudget.markdown import sections
 from pytest_ctxbudget.model import audit
 from pytest_ctxbudget.model.audit import Component, Crossing, Flag, HeavySection, Ranking, Tokens
 from pytest_ctxbudget.model.config import AuditThresholds
-from pytest_ctxbudget.workflows.audit_inventory import Item
+from pytest_ctxbudget.workflows.audit.inventory import Item
 
 JUSTIFIED = "load-justified"
 MOVABLE = "candidate to move to a reference"

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from pytest_ctxbudget.model.audit import HOOKS, Audit, Component, Cost, Flag, Tokens
-from pytest_ctxbudget.render import audit_words as words
+from pytest_ctxbudget.render.audit import words
 from pytest_ctxbudget.render.json_report import metrics_json
 
 SCHEMA = 1

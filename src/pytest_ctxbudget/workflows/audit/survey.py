@@ -20,8 +20,8 @@ from pytest_ctxbudget.model.config import KINDS, Config
 from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.trees.git import repository_root
 from pytest_ctxbudget.trees.repository import Repository
-from pytest_ctxbudget.workflows import audit_flags
-from pytest_ctxbudget.workflows.audit_inventory import Item, has_own_row, take_inventory
+from pytest_ctxbudget.workflows.audit import flags as audit_flags
+from pytest_ctxbudget.workflows.audit.inventory import Item, has_own_row, take_inventory
 from pytest_ctxbudget.workflows.comparison import Comparison
 from pytest_ctxbudget.workflows.delivery import Protected, protected_files
 from pytest_ctxbudget.workflows.project import Project, candidates, open_project

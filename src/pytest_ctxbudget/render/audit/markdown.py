@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from pytest_ctxbudget.model.audit import Audit, Flag
-from pytest_ctxbudget.render import audit_words as words
+from pytest_ctxbudget.render.audit import words
 from pytest_ctxbudget.render.cells import code, markdown_header, markdown_row, metric_line
 
 

@@ -1,0 +1,1 @@
+"""The audit as text, Markdown and JSON. Its HTML is with the other pages."""

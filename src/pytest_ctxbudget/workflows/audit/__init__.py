@@ -1,0 +1,1 @@
+"""The advisory survey: an inventory, its figures and its flags."""
