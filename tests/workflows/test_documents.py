@@ -152,7 +152,11 @@ def test_an_incomplete_figure_is_never_written(project):
 @pytest.mark.parametrize("existing", [{}, {"costs.md": region()}])
 def test_a_measured_document_settles_at_once_and_its_limit_counts_the_table(project, existing):
     project.write(existing | {"other.md": "x"})
-    project.config(ROLES + DOCS + '[files."*.md"]\nmax_bytes = 300\n[record]\npath = "r.md"')
+    project.config(
+        ROLES
+        + DOCS
+        + '[files."**/*.md"]\nexclude = ["r"]\nmax_bytes = 300\n[record]\npath = "r.md"'
+    )
     run = update(project)
     assert run.figure("files.costs.md") == len(project.read("costs.md"))
     assert run.failed == {"files.costs.md", "files.r.md"}

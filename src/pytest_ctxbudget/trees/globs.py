@@ -14,6 +14,8 @@ from pytest_ctxbudget.trees.patterns import Segment, States
 from pytest_ctxbudget.trees.tree import Place, Tree
 
 MAX_MATCHES = 100_000
+# The gate itself makes pytest's cache, and the README.md in it.
+_NEVER_MATCHED = (".git", ".pytest_cache")
 
 
 class Match(NamedTuple):
@@ -95,7 +97,9 @@ class _Walk:
         index, path, place = self.furthest
         segment = self.segments[index]
         folder = "" if self.tree.shown(path) == "." else f"{self.tree.shown(path)}/"
-        names = sorted(name for name in self.tree.listing(place) if name not in (".git", TARGET))
+        names = sorted(
+            name for name in self.tree.listing(place) if name not in (*_NEVER_MATCHED, TARGET)
+        )
         wanted = segment.text.replace(patterns.NAME, "*")
         if segment.literal and wanted in names:
             return f"{folder}{wanted} is a broken link, or not a folder."
@@ -180,7 +184,11 @@ class _Walk:
         )
 
     def _skipped(self, folder: Place, name: str, following: States) -> bool:
-        if name == ".git" or (name == TARGET and not folder.real) or is_unfinished_write(name):
+        if (
+            name in _NEVER_MATCHED
+            or (name == TARGET and not folder.real)
+            or is_unfinished_write(name)
+        ):
             return True
         real, index = _joined(folder.real, name), self.tree.origin.git_index
         is_file = self.tree.listing(folder)[name].kind == "file" and real not in index.links

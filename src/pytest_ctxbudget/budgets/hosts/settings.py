@@ -10,7 +10,7 @@ import tomli
 from pytest_ctxbudget.budgets.hosts.start import Start
 from pytest_ctxbudget.model.errors import UnreadableError
 
-_STRING = r'("(?:\\.|[^"\\])*+"?)'
+_STRING = r'("(?:\\.|[^"\\])*"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*+|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[}}\]])", re.DOTALL)
 
