@@ -49,6 +49,13 @@ def test_a_budget(project):
     assert "imported by CLAUDE.md" in text
 
 
+def test_long_paths_give_up_their_common_folder(project):
+    folder = ".claude/skills/" + "long-" * 12 + "name/"
+    project.write({f"{folder}SKILL.md": prompt(), f"{folder}more.md": T})
+    text = explain(project, f"skills.{folder.split('/')[2]}")
+    assert f"500 2,100 more.md in its folder These are in {folder}" in text
+
+
 def test_a_path(project):
     text = explain(project, "shared.md", cwd=".claude/skills/pdf")
     assert "500 skills.pdf full in its folder 500 hosts.claude-code selected imported by" in text

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from pytest_ctxbudget.model.budgets import Counting
 from pytest_ctxbudget.model.limits import Headroom, Limit
-from pytest_ctxbudget.model.report import Metric
+from pytest_ctxbudget.model.report import BudgetResult, Metric, PartResult
 from pytest_ctxbudget.model.words import amount, printable
 
 
@@ -24,6 +24,12 @@ def ceiling(limit: Limit) -> str:
 
 def change(delta: int | None, counting: Counting) -> str:
     return "-" if delta is None else counting.figure(delta, "+" if delta else "")
+
+
+def reason(budget: BudgetResult, part: PartResult) -> str:
+    """In a group the reason is a member's label, which the path mostly shows already."""
+    member = re.split("[./]", part.reason)[-1]
+    return "" if budget.kind == "groups" and f"/{member}" in part.path else part.reason
 
 
 def metric_line(metric: Metric) -> str:

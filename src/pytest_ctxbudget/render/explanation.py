@@ -1,5 +1,6 @@
 """The answers of `ctxbudget explain`, for a terminal."""
 
+import posixpath
 from collections.abc import Sequence
 
 from pytest_ctxbudget.model.budgets import Counting
@@ -11,10 +12,10 @@ from pytest_ctxbudget.model.explanation import (
     SectionCost,
 )
 from pytest_ctxbudget.model.limits import UNITS, Headroom
-from pytest_ctxbudget.model.report import BudgetResult
+from pytest_ctxbudget.model.report import BudgetResult, PartResult
 from pytest_ctxbudget.model.words import number, printable, some
 from pytest_ctxbudget.render import cells
-from pytest_ctxbudget.render.layout import columns, paragraph
+from pytest_ctxbudget.render.layout import WIDTH, columns, paragraph
 
 _SECTION_ROWS = 8
 _WHEN = {
@@ -59,9 +60,7 @@ def _budget(answer: BudgetExplanation) -> list[list[str]]:
         parts = [part for part in result.heaviest(tier, "tokens") if part.tier == tier]
         if result.kind == "hosts" and tier == "listing":
             continue  # A host's listings are also in its selected tier.
-        rows = [[figure(x.size.tokens), number(x.size.bytes), x.path, x.reason] for x in parts]
-        title = ["tokens", "bytes", f"{when} ({tier})", "why"]
-        blocks.append(columns([title, *rows], ">><<") if rows else [])
+        blocks.append(_parts(f"{when} ({tier})", parts, result, answer.counting) if parts else [])
     notes = [found.message for found in result.findings if found.level == "note"]
     if answer.uncounted:
         notes.append(
@@ -70,6 +69,29 @@ def _budget(answer: BudgetExplanation) -> list[list[str]]:
     never = f"Not counted: the host's own framing text; {_NEVER_COUNTED[result.kind]}."
     notes_block = paragraph(never) + [line for note in notes for line in paragraph(note, "  ")]
     return [*blocks, _sections(answer.sections, answer.counting), notes_block]
+
+
+def _parts(
+    title: str, parts: Sequence[PartResult], result: BudgetResult, counting: Counting
+) -> list[str]:
+    def table(folder: str) -> list[str]:
+        rows = [
+            [
+                counting.figure(x.size.tokens),
+                number(x.size.bytes),
+                x.path.removeprefix(folder),
+                cells.reason(result, x),
+            ]
+            for x in parts
+        ]
+        why = "why" if any(row[-1] for row in rows) else ""
+        return columns([["tokens", "bytes", title, why], *rows], ">><<")
+
+    lines = table("")
+    folder = posixpath.commonpath([posixpath.dirname(part.path) for part in parts])
+    if not folder or (len(lines) == len(parts) + 1 and max(map(len, lines)) <= WIDTH):
+        return lines
+    return [*table(f"{folder}/"), printable(f"These are in {folder}/")]
 
 
 def _limits(result: BudgetResult, answer: BudgetExplanation) -> list[str]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 
+from pytest_ctxbudget.model.budgets import Finding
 from pytest_ctxbudget.model.limits import Limit
 from pytest_ctxbudget.model.report import BudgetResult, CheckResult, PartResult, Report
 from pytest_ctxbudget.model.words import printable
+from pytest_ctxbudget.render.cells import reason
 from pytest_ctxbudget.render.layout import columns
 
 _PART_ROWS = 10
@@ -42,11 +44,18 @@ def failure(result: BudgetResult | CheckResult, report: Report) -> str:
     return "\n".join(map(printable, lines))
 
 
+def standalone(result: BudgetResult | CheckResult, found: Finding) -> str:
+    """A finding's message, for a place where the item's name is not beside it."""
+    named = result.label in found.message or (
+        result.kind == "docs" and result.name in found.message
+    )
+    return (
+        found.message if named or result.kind == "changes" else f"{result.label}: {found.message}"
+    )
+
+
 def one_liners(result: BudgetResult | CheckResult, level: str) -> Iterator[str]:
-    for found in result.findings:
-        if found.level == level:
-            named = result.label in found.message or result.kind == "changes"
-            yield printable(found.message if named else f"{result.label}: {found.message}")
+    return (printable(standalone(result, x)) for x in result.findings if x.level == level)
 
 
 def _heaviest_parts(result: BudgetResult, limit: Limit, report: Report) -> list[str]:
@@ -64,7 +73,7 @@ def _heaviest_parts(result: BudgetResult, limit: Limit, report: Report) -> list[
         [
             figure(part.size.of(limit.unit)),
             part.path,
-            part.reason,
+            reason(result, part),
             figure(growth(part), "+") + since if growth(part) else "",
         ]
         for part in parts[:_PART_ROWS]

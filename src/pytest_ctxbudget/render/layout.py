@@ -1,7 +1,7 @@
 """Tables and paragraphs for a terminal."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pytest_ctxbudget.model.words import printable
 
@@ -25,20 +25,21 @@ def columns(rows: Sequence[Sequence[str]], alignment: str, indent: str = "") -> 
             len(indent) + sum(width + len(_GAP) for width in widths if width) - len(_GAP) - WIDTH
         )
         widths[widest] = max(widths[widest] - max(excess, 0), min(widths[widest], _NARROWEST))
-    lines = []
-    for row in cells:
-        line, start = indent, len(indent)
-        for cell, width, side in zip(row, widths, alignment, strict=True):
-            if not width:
-                continue
-            if _width(line) > start and cell:
-                lines.append(line.rstrip())
-                line = " " * start
-            padding = " " * (width - _width(cell))
-            line += (cell + padding if side == "<" else padding + cell) + _GAP
-            start += width + len(_GAP)
-        lines.append(line.rstrip())
-    return lines
+    return [line for row in cells for line in _row(row, widths, alignment, indent)]
+
+
+def _row(row: Sequence[str], widths: Sequence[int], alignment: str, indent: str) -> Iterator[str]:
+    line, start = indent, len(indent)
+    for cell, width, side in zip(row, widths, alignment, strict=True):
+        if not width:
+            continue
+        if _width(line) > start and cell:
+            yield line.rstrip()
+            line = " " * start
+        padding = " " * (width - _width(cell))
+        line += (cell + padding if side == "<" else padding + cell) + _GAP
+        start += width + len(_GAP)
+    yield line.rstrip()
 
 
 def paragraph(text: str, indent: str = "") -> list[str]:

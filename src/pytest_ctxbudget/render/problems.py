@@ -5,7 +5,7 @@ from typing import NamedTuple
 from pytest_ctxbudget.model.budgets import Finding
 from pytest_ctxbudget.model.report import BudgetResult, CheckResult, PartResult, Report
 from pytest_ctxbudget.model.words import printable
-from pytest_ctxbudget.render.findings import failure
+from pytest_ctxbudget.render.findings import failure, standalone
 
 
 class Problem(NamedTuple):
@@ -37,16 +37,12 @@ class Problem(NamedTuple):
 
     def lines(self) -> list[str]:
         """A line that stands by itself, then what to trim."""
-        result, found = self.result, self.finding
-        if result.label not in found.message and result.kind != "changes":
-            found = found._replace(message=f"{result.label}: {found.message}")
+        result = self.result
+        found = self.finding._replace(message=standalone(result, self.finding))
         if self.inherited:
             return [printable(found.message)]
         if isinstance(result, BudgetResult):
-            parts = self.culprits()
-            # In a group, the reason is the member's name, which the path already shows.
-            brief = (x._replace(reason="") if result.kind == "groups" else x for x in parts)
-            result = result._replace(parts=tuple(brief))
+            result = result._replace(parts=tuple(self.culprits()))
         found = found if self.strict else found._replace(level="fail")
         return failure(result._replace(findings=(found,)), self.report).split("\n")
 
