@@ -13,9 +13,14 @@ TEST_TOOLS = nox.project.dependency_groups(PROJECT, "test")
 FLOOR = ("pytest==8.0.0", "syrupy==5.0.0")
 
 
+def scratch(session: nox.Session, name: str) -> Path:
+    """Not `create_tmp`, which would put the tests' projects inside this repository."""
+    return Path(session.virtualenv.location, name)
+
+
 def install_wheel(session: nox.Session, *others: str, extras: str = "") -> None:
     """Test what ships: a file that the wheel lacks, or a broken entry point, must fail."""
-    folder = Path(session.create_tmp(), "wheel")
+    folder = scratch(session, "wheel")
     shutil.rmtree(folder, ignore_errors=True)
     session.run("python", "-m", "pip", "wheel", "-q", "--no-deps", "-w", str(folder), ".")
     (wheel,) = folder.glob("*.whl")
@@ -58,7 +63,7 @@ def tests(session: nox.Session) -> None:
     if session.posargs:
         session.run("pytest", *session.posargs)
         return
-    session.env["COVERAGE_FILE"] = str(Path(session.create_tmp(), "coverage").resolve())
+    session.env["COVERAGE_FILE"] = str(scratch(session, "coverage"))
     session.run("coverage", "erase")
     session.run("coverage", "run", "-m", "pytest", "-q", "-n", "auto")
     session.run("coverage", "combine", "-q")

@@ -21,6 +21,9 @@ _UNRELATED_PLUGINS = ("hypothesispytest", "anyio", "platformdirs", "huggingface_
 @pytest.fixture(scope="session")
 def environment(tmp_path_factory):
     """The variables of every subprocess: none of the developer's git, pytest or CI settings."""
+    around = tmp_path_factory.getbasetemp().parents
+    if any((folder / name).exists() for folder in around for name in (".git", "ceilings.toml")):
+        pytest.exit("The tests need a temporary folder outside any repository. Set TMPDIR.")
     dropped = ("GIT_", "GITHUB_", "PYTEST_", "PYTHONDONTWRITEBYTECODE", "FORCE_COLOR", "PY_COLORS")
     kept = {key: value for key, value in os.environ.items() if not key.startswith(dropped)}
     return kept | {

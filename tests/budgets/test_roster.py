@@ -173,7 +173,7 @@ def test_a_command_gives_the_roster(project):
         ),
         ("print('hello')", "did not print JSON, but: 'hello"),
         ("print('[]')", "not an object"),
-        ("print('{}')", "reaches no budget"),
+        ("print('{}')", "gives no name"),
         ("""print('{"a": 1}')""", "is not an object"),
         ("""print('{"a": {"files": []}}')""", "the unknown key files"),
         ("""print('{"a": {"file": 1}}')""", "whose file is not a path"),
@@ -184,6 +184,13 @@ def test_a_command_gives_the_roster(project):
 def test_a_command_that_gives_no_roster_fails(project, source, expected):
     run = roster_command(project, source, "timeout = 2" if "sleep" in source else "").report()
     assert expected in run.messages("roles.*", "fail")
+
+
+def test_a_name_with_nothing_behind_it_or_with_two_files_fails(project):
+    source = """print('{"a": {"file": "a.md"}, "b": {}}')"""
+    run = roster_command(project, source, '[roles.a]\nfind = "b.md"').report()
+    assert "Two files have the name a: a.md and b.md." in run.messages("roles.a", "fail")
+    assert "roles.b has no part." in run.messages("roles.b", "fail")
 
 
 def test_a_command_that_cannot_start_fails(project):

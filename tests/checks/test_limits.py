@@ -87,3 +87,25 @@ def test_a_multiple_of_the_median(project):
     ]
     assert run["files.s/at.md"]["median_multiple"] == 3
     assert "1,501 tokens > 3 x 500" in run.messages("files.s/over.md", "warn")
+
+
+def test_a_median_of_zero_warns_of_nothing_and_other_tiers_are_named(project):
+    project.write({"e/a.md": "", "e/b.md": "", "e/c.md": T})
+    project.write(
+        {
+            f"r/{name}.md": prompt("word " * size)
+            for name, size in zip("abc", (1, 1, 30), strict=True)
+        }
+    )
+    run = project.config("""
+        tokenizer = "bytes/4"
+        [files."e/*"]
+        warn_median_multiple = 1
+        [roles."*"]
+        find = "r/{name}.md"
+        listing.warn_median_multiple = 2
+        warn_lines = 3
+    """).report()
+    assert run.statuses["files.e/c.md"] == "passed"
+    assert "roles.c's listing tier is 19.00 times" in run.messages("roles.c")
+    assert "by 1 line: 4 > 3" in run.messages("roles.c")

@@ -56,3 +56,22 @@ def test_a_budget_that_cannot_be_measured_is_not_ranked_as_empty(project):
     ).report()
     assert run.failed == {"roles.bad", "order.a"}
     assert "could not be measured" in run.messages("order.a")
+
+
+def test_a_partial_or_an_absent_budget_is_not_ranked(project):
+    project.write({"r/part.md": "p", "r/good.md": T, "bad.md": b"\xff"})
+    run = project.config(
+        ROLES + '[roles.part]\nloads = ["bad.md"]\n[roles.absent]\noptional = true\n'
+        '[order.a]\ncheapest = "part"\ntier = "listing"\n[order.b]\ncheapest = "good"'
+    ).report()
+    assert run.failed == {"roles.part", "order.a"}
+    assert "could not be measured" in run.messages("order.a")
+
+
+def test_the_headline_has_the_worst_pair_and_the_ranking_those_at_fault(project):
+    project.write({f"r/n{size}.md": "x" * size for size in range(1, 31)})
+    text = project.config(ROLES + '[order.a]\nmost_expensive = "n28"').report().messages("order.a")
+    assert "n30 costs 2 bytes more than n28" in text
+    assert "n29  <-" in text
+    text = project.config(ROLES + '[order.a]\ncheapest = "n3"').report().messages("order.a")
+    assert "n3 costs 2 bytes more than n1" in text

@@ -92,6 +92,37 @@ def test_moving_the_files_does_not_hide_a_raise(project):
     assert "files.soon.md: max_lines went from 100 to 101" in run.messages("changes")
 
 
+def test_a_rename_hides_no_dropped_part_or_budget_but_a_move_alone_is_a_trim(project):
+    project.write(
+        {"shared.md": "Shared text.\n" * 9, "one.md": "One.\n" * 9, "rules/a.md": "A rule.\n" * 9}
+    )
+    rules = '[groups.rules]\nloads = ["rules/*"]\nmax_bytes = inf\n'
+    project.write({"rules/b.md": "b"}).config(
+        BEFORE + rules + '[files."one.md"]\nmax_lines = 9'
+    ).commit()
+    for old, new in (("shared.md", "common.md"), ("one.md", "two.md"), ("rules/a.md", "a.md")):
+        project.git("mv", old, new)
+    run = project.config(BEFORE.replace('loads = ["shared.md"]', "") + rules).report(BASE)
+    assert run.messages("changes").splitlines() == [
+        "raised ceiling: roles.a, roles.b, roles.c: shared.md no longer counted (ceilings.toml:1)",
+        "raised ceiling: files.one.md: no longer counted",
+    ]
+
+
+def test_a_renamed_group_is_the_same_group(project):
+    group = '[groups.old]\nof = ["roles.*"]\nmax_lines = 900'
+    project.config(BEFORE + group).commit()
+    run = project.config(BEFORE + group.replace("old", "new").replace("900", "901")).report(BASE)
+    assert run.messages("changes").startswith("raised ceiling: groups.new: max_lines went from 900")
+
+
+def test_a_config_that_moves_to_another_folder_asks_for_a_look(project):
+    project.config(BEFORE).commit()
+    project.git("mv", "ceilings.toml", "r")
+    run = project.report(BASE, cwd="r")
+    assert "There, it is ../ceilings.toml" in run.messages("changes", "warn")
+
+
 def test_a_change_cannot_excuse_itself(project):
     policy = '[changes]\nraised_ceilings = "fail"\nwaiver_trailer = "Approved-By: lead"\n'
     project.config(BEFORE + policy).commit()
@@ -111,13 +142,19 @@ def test_a_change_cannot_excuse_itself(project):
 
 
 def test_a_limit_in_frontmatter_is_compared_with_the_base_s_file(project):
-    project.write({"m/up.md": prompt(cap=100), "m/down.md": prompt(cap=100)})
+    project.write({"m/up.md": prompt(cap=100, body=T), "m/down.md": prompt(cap=100)})
     project.config('[files."m/*"]\nmax_bytes = "{meta.cap}"').commit()
     project.write(
-        {"m/up.md": prompt(cap=101), "m/down.md": prompt(cap=99), "m/new.md": prompt(cap=999)}
+        {
+            "m/up.md": prompt(cap=101, body=T),
+            "m/down.md": prompt(cap=99),
+            "m/new.md": prompt(cap=999),
+        }
     )
     expected = "raised ceiling: files.m/up.md: max_bytes went from 100 to 101 (ceilings.toml:2)"
     assert project.report(BASE).messages("changes") == expected
+    project.git("mv", "m/up.md", "m/moved.md")
+    assert project.report(BASE).messages("changes") == expected.replace("up.md", "moved.md")
 
 
 def test_a_listing_or_a_copy_that_a_group_no_longer_counts(project):
@@ -147,3 +184,27 @@ def test_a_base_without_a_usable_config(project, old, status, expected):
     run = project.config(BEFORE).report(BASE)
     assert run.statuses["changes"] == status
     assert expected in run.messages("changes")
+
+
+def test_only_a_group_s_on_demand_copy_stands_in_for_a_dropped_file(project):
+    def config(role, group, other):
+        return project.config(
+            f"[roles.r]\nloads = ['r/a.md']\non_demand = {role}\n"
+            f"[groups.g]\nloads = {group}\non_demand = ['later.md']\n"
+            f"[groups.h]\nloads = ['r/b.md']\non_demand = {other}\n"
+        )
+
+    config(["later.md", "shared.md"], ["r/a.md", "shared.md"], ["shared.md"]).commit()
+    run = config(["later.md"], ["r/a.md"], []).report(BASE)
+    assert run.messages("changes").splitlines() == [
+        "raised ceiling: roles.r: shared.md no longer counted (ceilings.toml:1)",
+        "raised ceiling: groups.g: shared.md no longer counted (ceilings.toml:4)",
+        "raised ceiling: groups.h: shared.md no longer counted (ceilings.toml:7)",
+    ]
+
+
+def test_dropping_inf_or_breaking_a_budget_raises_nothing(project):
+    project.config(BEFORE.replace("warn_tokens = 9000", "max_tokens = inf")).commit()
+    assert project.config(BEFORE).report(BASE).messages("changes") == ""
+    run = project.config(BEFORE + '[roles.b]\nfind = "x.md"\nloads = ["none.md"]').report(BASE)
+    assert (run.statuses["roles.b"], run.messages("changes")) == ("failed", "")

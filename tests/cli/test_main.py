@@ -35,7 +35,8 @@ def test_version_and_help(project):
     ("arguments", "expected"),
     [
         ([], "required: VERB"),
-        (["init", "--headroom", "100"], "not a percentage below 100"),
+        (["init", "--headroom", "100"], "not a percentage from 1 to 99"),
+        (["init", "--headroom", "0.2"], "such as 20"),
         (["tighten", "--headroom", "lots"], "not a percentage"),
         (["history", "--max-count", "0"], "not a whole number above 0"),
         (["history"], "not in a git repository"),

@@ -92,6 +92,7 @@ def test_every_mistake_is_reported_at_once_with_its_line(project):
         ('[order.a]\nascending = ["one"]', "needs two ranks or more"),
         ('[docs."a.md"]\nround = 0.5', "must be a whole number above 0"),
         ('[docs."*.md"]', "Give one plain path"),
+        ('[docs."a.md"]\n[record]\npath = "./a.md"', "2: a.md has another use"),
         ("[record]", "needs a path"),
         ("[install.a]", "needs a command"),
         ('[install."../a"]\ncommand = ["x"]', "names a folder"),

@@ -128,6 +128,7 @@ def test_a_config_elsewhere(project):
         (["ceilings.toml", "r/ceilings.toml"], "One run reads one ceilings.toml"),
         (["--ctxbudget-config=none.toml"], "none.toml does not exist"),
         (["--ctxbudget-base="], "--ctxbudget-base is empty"),
+        (["--ctxbudget-json=x", "--ctxbudget-markdown=x"], "have one path"),
         (["--ctxbudget-changed"], "needs a base"),
         (["--ctxbudget-update", "--ctxbudget-head=HEAD"], "Leave one of them out"),
         (["--ctxbudget-base=main"], "not in a git repository"),

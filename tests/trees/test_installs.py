@@ -85,6 +85,20 @@ def test_a_change_to_the_installer_is_measured(source):
     assert "installed by its own installer" in run.messages("changes", "note")
 
 
+def test_an_edited_helper_makes_the_table_stale_though_no_budget_changed(source):
+    helper = '(pathlib.Path(__file__).parent / "banner").read_bytes()'
+    source.write({"install.py": INSTALLER.replace('b"BANNER"', helper), "banner": "1"})
+    source.append("ceilings.toml", '[docs."costs.md"]').gate("--ctxbudget-update")
+    source.commit()
+    run = source.write({"banner": "22"}).gate("--ctxbudget-base=main", "--ctxbudget-changed")
+    assert run.failed == {"docs.costs.md"}
+
+
+def test_the_temporary_path_is_not_in_the_figures(source):
+    run = source.write({"install.py": INSTALLER.replace('b"BANNER"', "bytes(target)")}).report()
+    assert run.figure("skills.app/a") == INSTALLED - len("BANNER") + len("{target}/app")
+
+
 def test_an_installer_that_the_base_lacks_gives_no_delta(source):
     source.write({"install.py": None}).commit()
     run = source.write({"install.py": INSTALLER}).report("--base=main")

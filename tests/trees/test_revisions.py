@@ -43,6 +43,7 @@ def test_a_shallow_merge_commit_lacks_the_commits_that_could_hold_a_waiver(proje
 
 def test_a_base_that_cannot_be_resolved(project):
     assert "Did you mean main?" in project.cli("report", "--base=mian").stderr
+    assert "The base is empty" in project.cli("report", "--base=").stderr
     assert "is not a commit" in project.cli("report", "--base=--output=x").stderr
     project.git("checkout", "-q", "--orphan", "apart")
     assert "has no commit yet" in project.cli("report", "--base=main").stderr

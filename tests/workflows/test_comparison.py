@@ -101,6 +101,42 @@ def test_a_rename_that_the_config_follows_keeps_its_base(project):
     assert (run.delta("files.q/a.md"), run.delta("roles.r")) == (0, 0)
 
 
+def test_a_renamed_folder_keeps_the_base_of_its_group_and_its_hosts(project):
+    project.write(
+        {"AGENTS.md": T, "pk/a/AGENTS.md": other_text("a"), "pk/x/AGENTS.md": other_text("x")}
+    )
+    project.config("""
+        [groups."*"]
+        find = "pk/{name}"
+        loads = ["{dir}/*.md"]
+        max_growth_bytes = 0
+        [hosts."*"]
+        dirs = ["pk/*"]
+        max_growth_bytes = 0
+        [hosts.codex]
+        [hosts.cursor]
+    """).commit()
+    project.git("mv", "pk/a", "pk/b")
+    assert set(project.report("--base=HEAD").statuses.values()) == {"passed"}
+
+
+def test_a_budget_that_goes_with_its_table_is_removed(project):
+    project.write({"one.md": "One."}).append(
+        "ceilings.toml", '[files."one.md"]\nmax_lines = 1'
+    ).commit()
+    run = project.write({"one.md": None}).config(GROWTH).report("--base=HEAD")
+    assert (run.statuses["files.one.md"], run.statuses["changes"]) == ("removed", "passed")
+
+
+def test_what_is_being_merged_from_main_is_not_growth(project):
+    project.write({"code.py": ""}).commit()
+    project.git("switch", "-q", "main")
+    project.append("p/a.md", T).commit()
+    project.git("switch", "-q", "change")
+    project.git("merge", "-q", "--no-commit", "main")
+    assert project.report(BASE).delta("files.p/a.md") == 0
+
+
 def test_a_file_that_moves_into_a_budget_is_growth(project):
     project.write({"later/big.md": other_text("big")}).config(
         '[groups.g]\nloads = ["p/*"]\nmax_growth_bytes = 0'
@@ -119,6 +155,9 @@ def test_a_part_that_no_commit_holds_has_no_delta(project):
     run = project.report(BASE)
     assert (run.statuses["groups.g"], run.delta("groups.g")) == ("passed", 0)
     assert "No commit holds local.md, module/m.md" in run.messages("groups.g", "note")
+    project.write({"module/.gitignore": "*.local.md", "module/my.local.md": T})
+    pushed = project.gate("--ctxbudget-base=main", "--ctxbudget-head=HEAD")
+    assert pushed["groups.g"] == run["groups.g"]
 
 
 def test_a_budget_that_cannot_be_measured_in_the_base_keeps_its_full_ceilings(project):

@@ -85,6 +85,19 @@ def test_it_finds_things_wherever_they_are_kept(project):
     }
 
 
+def test_other_checkouts_dependencies_and_fixtures_are_not_the_project(project):
+    own = {f"{folder}AGENTS.md": T for folder in ("", "a/", "b/", "c/")}
+    project.write(
+        own | {"node_modules/x/AGENTS.md": T * 9, "tests/fixtures/skills/x/SKILL.md": prompt()}
+    )
+    project.write({"AGENTS.md": "@docs/context-costs.md", ".claude/settings.json": "{}"}).commit()
+    project.git("worktree", "add", "-q", ".claude/worktrees/w")
+    assert "docs/context-costs-2.md" in init(project).changed
+    assert {x for x in gated(project) if x.startswith(("files", "skills"))} == {
+        f"files.{x}" for x in own
+    }
+
+
 def test_names_that_repeat(project):
     skills = [".claude/skills/pdf", ".agents/skills/pdf", "skills/a/b", "a/skills/b"]
     project.write({f"{folder}/SKILL.md": prompt() for folder in skills})

@@ -52,6 +52,12 @@ def test_an_edit_to_any_input_makes_it_stale_and_says_which(project):
             "its figures are not",
         ),
     ]
+    edits.append(
+        (
+            {"docs/record.json": project.read("docs/record.json").replace("0.75", "0.99")},
+            "its figures are not",
+        )
+    )
     for files, expected in edits:
         assert expected in project.write(files).report().messages("record", "fail")
         project.git("checkout", "-q", ".")
@@ -76,7 +82,11 @@ def test_one_update_mends_a_conflict_and_keeps_the_line_ends(project):
 
 @pytest.mark.parametrize(
     ("content", "expected"),
-    [('{"name": "my-app"}', "is not a record"), ('{"format": 2, "digest": ""}', "Upgrade")],
+    [
+        ('{"name": "my-app"}', "is not a record"),
+        ('{"a": 1} // Mine.', "is not a record"),
+        ('{"format": 2, "digest": ""}', "Upgrade"),
+    ],
 )
 def test_another_file_or_a_newer_format_is_not_overwritten(project, content, expected):
     run = project.write({"docs/record.json": content}).gate("--ctxbudget-update")

@@ -9,6 +9,7 @@ from pytest_ctxbudget.budgets.collector import Collector
 from pytest_ctxbudget.model.config import Config, Pattern, Table
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.trees import patterns
+from pytest_ctxbudget.trees.globs import glob
 from pytest_ctxbudget.trees.patterns import NAME, escape
 from pytest_ctxbudget.trees.tree import Tree
 
@@ -41,8 +42,18 @@ _HOST_SIGNS = {
     "cursor": (".cursor", ".cursorrules"),
     "gemini": ("GEMINI.md", ".gemini"),
 }
-_DEPENDENCIES = frozenset(
-    [".git", ".nox", ".tox", ".venv", "node_modules", "site-packages", "venv"]
+_NOT_THE_PROJECT = frozenset(
+    [
+        ".git",
+        ".nox",
+        ".tox",
+        ".venv",
+        "venv",
+        "node_modules",
+        "site-packages",
+        "fixtures",
+        "testdata",
+    ]
 )
 _NOT_A_PROMPT = re.compile(r"(?i)(readme|changelog|license|contributing)\.md")
 
@@ -58,7 +69,7 @@ def discover(tree: Tree) -> Config:
     tables = _roster_tables("skills", {path: _skill_shape(path) for path in skills}, files)
     for kind in _FOLDERS:
         tables += _roster_tables(kind, _prompt_shapes(tree, kind, loose), files)
-    tables += _file_tables(loose, files)
+    tables += _file_tables(tree, loose, files)
     for host, signs in _HOST_SIGNS.items():
         if any(tree.locate(sign).node for sign in signs):
             tables.append(Table("hosts", host))
@@ -78,7 +89,7 @@ def _all_files(tree: Tree) -> list[str]:
             continue
         seen.add(place.real)
         try:
-            names = sorted(tree.listing(place).keys() - _DEPENDENCIES, reverse=True)
+            names = sorted(tree.listing(place).keys() - _NOT_THE_PROJECT, reverse=True)
         except UnreadableError:
             continue
         for name in names:
@@ -218,7 +229,7 @@ def _excludes(extra: Sequence[str], kept: Iterable[str]) -> tuple[str, ...] | No
     return tuple(excludes) or None
 
 
-def _file_tables(loose: Sequence[str], files: Sequence[str]) -> list[Table]:
+def _file_tables(tree: Tree, loose: Sequence[str], files: Sequence[str]) -> list[Table]:
     keys = []
     for name in INSTRUCTION_FILES:
         paths = [path for path in loose if posixpath.basename(path) == name]
@@ -227,4 +238,9 @@ def _file_tables(loose: Sequence[str], files: Sequence[str]) -> list[Table]:
         paths = [path for path in files if patterns.matches(f"**/{rules}", path)]
         nested = not all(patterns.matches(rules, path) for path in paths)
         keys += [f"**/{rules}" if nested else rules] if paths else []
-    return [Table("files", key) for key in keys]
+    return [Table("files", key, exclude=_foreign_folders(tree, key)) for key in keys]
+
+
+def _foreign_folders(tree: Tree, pattern: str) -> tuple[str, ...] | None:
+    names = {name for match in glob(tree, pattern) for name in match.path.split("/")}
+    return tuple(f"**/{name}" for name in sorted(names & _NOT_THE_PROJECT)) or None

@@ -88,7 +88,11 @@ def _with_own_problems(budget: Budget) -> Budget:
         problem = f"The name {budget.name} has `::`, which pytest's node ids reserve. Rename it."
         return budget.with_findings(Finding("fail", problem))
     if not budget.parts and not budget.findings:
-        return budget.with_findings(Finding("note", "not present: nothing in it is measured."))
+        # A group for each folder may find one that has no members. Its table is judged as a whole.
+        optional = budget.kind == "groups" or budget.definition.optional
+        return budget.with_findings(
+            empty(f"{budget.label} has no part.", budget.definition.line, optional)
+        )
     return budget
 
 

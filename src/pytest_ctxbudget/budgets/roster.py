@@ -60,7 +60,7 @@ def find_roster(config: Config, tree: Tree, kind: str) -> Roster:
         search = Collector(tree)
         with search.guard():
             for entry in _search(config, table, tables, search):
-                rival = entries.get(entry.name) if is_pattern(table.key) else None
+                rival = entries.get(entry.name)
                 entries[entry.name] = _merged(rival, entry, tree) if rival else entry
         problems[table.key] = search.findings
     searches = any(table.searches for table in tables.patterns)
@@ -81,7 +81,11 @@ def _search(config: Config, table: Table, tables: Tables, search: Collector) -> 
         return name_matches(table.key, entry.name) and not excluded(entry.path, exclude)
 
     if table.find_command:
-        return list(filter(wanted, _from_command(table.find_command, table.line, search.tree)))
+        printed = list(_from_command(table.find_command, table.line, search.tree))
+        if not printed:
+            message = f"The find_command of {table.title} ({config.at(table.line)}) gives no name."
+            search.report(empty(message, table.line, table.optional))
+        return list(filter(wanted, printed))
     found = []
     folders = table.kind == "groups"
     for pattern in table.find or ():

@@ -4,9 +4,13 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pytest_ctxbudget.checks.pairing import counterparts
 from pytest_ctxbudget.model.budgets import Budget, Finding
 from pytest_ctxbudget.model.config import Config
 from pytest_ctxbudget.model.words import number, some
+
+Loss = tuple[str, int]
+"""What was loosened, and the line that does it."""
 
 
 class Readings(NamedTuple):
@@ -16,15 +20,18 @@ class Readings(NamedTuple):
     old: Sequence[Budget]
     """The base's config, on the head's files."""
     original: Sequence[Budget]
-    """The base's config, on the base's files, each known by the path that it has in the head."""
+    """The base's config, on the base's files, which give a `{meta.KEY}` its old value."""
+    new_unmoved: Sequence[Budget] = ()
+    old_unmoved: Sequence[Budget] = ()
+    """Each config on the head's files, with the renamed ones back where the base has them."""
 
 
 def loosenings(old_config: Config, new_config: Config, readings: Readings) -> list[Finding]:
-    labels: dict[tuple[str, int], list[str]] = {}
+    labels: dict[Loss, dict[str, None]] = {}
     for label, losses in _losses(readings):
         for loss in losses:
-            labels.setdefault(loss, []).append(label)
-    found = [(f"{some(names)}: {what}", line) for (what, line), names in labels.items()]
+            labels.setdefault(loss, {})[label] = None
+    found = [(f"{some(list(names))}: {what}", line) for (what, line), names in labels.items()]
     found += _loosened_rules(old_config, new_config)
     return [
         Finding(
@@ -36,35 +43,41 @@ def loosenings(old_config: Config, new_config: Config, readings: Readings) -> li
     ]
 
 
-def _losses(readings: Readings) -> Iterator[tuple[str, list[tuple[str, int]]]]:
-    present = {each.label: each for each in readings.new if each.parts or each.incomplete}
-    by_file = {(budget.kind, budget.real): budget for budget in present.values() if budget.real}
+def _losses(readings: Readings) -> Iterator[tuple[str, list[Loss]]]:
     old_values = {(each.label, x.key): x.value for each in readings.original for x in each.limits}
 
-    def successor(before: Budget) -> Budget | None:
-        return present.get(before.label) or by_file.get((before.kind, before.real))
-
-    compared = set()
-    for before in (budget for budget in readings.old if budget.parts):
-        after = successor(before)
-        if after is None:
-            yield before.label, [("no longer counted", 0)]
-        elif not after.incomplete:  # Otherwise its own item fails.
-            compared.add(after.label)
-            yield (
-                before.label,
-                [*_raised_limits(before, after, old_values), *_lost_parts(before, after)],
+    def against(
+        old: Sequence[Budget], new: Sequence[Budget]
+    ) -> list[tuple[str, list[Loss] | None]]:
+        """`None` for a budget that is now incomplete, whose own item fails."""
+        befores = [budget for budget in old if budget.parts]
+        afters = counterparts(befores, [x for x in new if x.parts or x.incomplete])
+        return [
+            (before.label, [("no longer counted", 0)])
+            if after is None
+            else (
+                after.label,
+                None
+                if after.incomplete
+                else [*_raised_limits(before, after, old_values), *_lost_parts(before, after)],
             )
-    # When files move and the config follows, the old patterns match nothing in the head.
-    for before in (budget for budget in readings.original if budget.parts):
-        after = successor(before)
-        if after and after.label not in compared and not after.incomplete:
-            yield after.label, list(_raised_limits(before, after, old_values))
+            for before, after in zip(befores, afters, strict=True)
+        ]
+
+    yield from ((label, losses or []) for label, losses in against(readings.old, readings.new))
+    # The old patterns may miss a file that moved. But what the move alone takes out of a budget
+    # is a trim, so a loss counts only if the new config has one without the move too.
+    moved, unmoved = (
+        against(readings.old_unmoved, x) for x in (readings.new, readings.new_unmoved)
+    )
+    for (label, losses), (_, without_move) in zip(moved, unmoved, strict=True):
+        if losses and without_move != []:
+            yield label, losses
 
 
 def _raised_limits(
     before: Budget, after: Budget, old_values: dict[tuple[str, str], float]
-) -> Iterator[tuple[str, int]]:
+) -> Iterator[Loss]:
     now = {limit.key: limit for limit in after.limits}
     declared = {limit.key: limit for limit in before.definition.limits}
     values = {limit.key: limit.value for limit in before.limits}
@@ -80,7 +93,7 @@ def _raised_limits(
             yield f"{key} went from {number(value)} to {number(now[key].value)}", now[key].line
 
 
-def _lost_parts(before: Budget, after: Budget) -> Iterator[tuple[str, int]]:
+def _lost_parts(before: Budget, after: Budget) -> Iterator[Loss]:
     reported: set[str] = set()
     for tier in ("full", "selected", "listing"):
         kept = {(part.real, part.piece) for part in after.parts_in(tier)}
@@ -101,7 +114,7 @@ def _lost_parts(before: Budget, after: Budget) -> Iterator[tuple[str, int]]:
             yield f"{some(lost)} no longer counted{where}", after.definition.line
 
 
-def _loosened_rules(old: Config, new: Config) -> Iterator[tuple[str, int]]:
+def _loosened_rules(old: Config, new: Config) -> Iterator[Loss]:
     if old.tokenizer != new.tokenizer:
         yield f"the tokenizer went from {old.tokenizer} to {new.tokenizer}", 0
     kept = {rule.meaning() for rule in new.orders}

@@ -12,8 +12,8 @@ def _headroom(text: str) -> float:
         percent = float(text.removesuffix("%"))
     except ValueError:
         percent = -1
-    if not 0 <= percent < 100:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage below 100, such as 20")
+    if not (percent == 0 or 1 <= percent < 100):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a percentage from 1 to 99, such as 20")
     return percent
 
 

@@ -1,6 +1,8 @@
 """ceilings.toml to a `Config`, with every mistake in it."""
 
+import posixpath
 import re
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import tomli
@@ -77,6 +79,7 @@ def parse(text: str, name: str, vocabulary: Vocabulary) -> Parsed:
     )
     if problem := vocabulary.tokenizer_problem(config.tokenizer):
         top.complain("tokenizer", problem)
+    problems += _written_twice(config)
     if "install" not in values:
         problems += _targets_without_install(config)
     return Parsed(config, tuple(sorted(set(problems))))
@@ -102,6 +105,16 @@ def _targets_without_install(config: Config) -> list[Problem]:
         used += [*table.loads, *table.on_demand, *(table.find or ())]
     message = f"{TARGET} is where an installer writes, and none is declared. Add [install.NAME]."
     return [Problem(line, message) for text, line in used if TARGET in text]
+
+
+def _written_twice(config: Config) -> Iterator[Problem]:
+    taken = {config.name}
+    outputs: list[Document | Record] = [*config.documents, *filter(None, [config.record])]
+    for output in outputs:
+        path = posixpath.normpath(output.path)
+        if path in taken:
+            yield Problem(output.line, f"{path} has another use in this file. Choose another path.")
+        taken.add(path)
 
 
 def _given(**values: Any) -> dict[str, Any]:

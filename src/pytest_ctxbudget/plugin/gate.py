@@ -108,6 +108,12 @@ class Gate:
         for name in ("config", "base", "head", "json", "markdown"):
             if getattr(options, f"ctxbudget_{name}") == "":
                 raise UserError(f"--ctxbudget-{name} is empty. Give it a value, or leave it out.")
+        if (
+            options.ctxbudget_json
+            and options.ctxbudget_json == options.ctxbudget_markdown
+            and not options.ctxbudget_json.startswith("/dev/")
+        ):
+            raise UserError("The JSON and the Markdown report have one path. Give each its own.")
         if options.ctxbudget_changed and options.ctxbudget_base is None:
             raise UserError("--ctxbudget-changed needs a base. Add --ctxbudget-base=origin/main.")
         if options.ctxbudget_update and options.ctxbudget_head:
@@ -140,6 +146,9 @@ class Gate:
     def _selection(self) -> list[Result]:
         # A removed budget has an item only if a table still names it, which its findings explain.
         results = [x for x in self.evaluation.report.results if x.status != "removed" or x.findings]
+        if self.config.option.ctxbudget_update:
+            # First, so that with -x a broken ceiling does not stop the update.
+            results.sort(key=lambda result: result.kind not in ("docs", "record"))
         if not self.invocation.node_ids:
             return results
         ids = {id_of(result): result for result in results}

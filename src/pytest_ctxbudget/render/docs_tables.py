@@ -57,7 +57,9 @@ def _budget_table(
     rows = []
     for each in budgets:
         sizes = {tier: _rounded(size, document.round) for tier, size in each.tiers.items()}
-        room = tightest(each.budget.limits, sizes)
+        # Rounded like the figures, so that a small edit changes nothing; but it hides no excess.
+        exact, room = (tightest(each.budget.limits, x) for x in (each.tiers, sizes))
+        room = exact if exact and room and (exact.share < 0) != (room.share < 0) else room
         row = [
             code(each.budget.name),
             f"{sizes['selected'].files:,}",

@@ -42,14 +42,14 @@ def _row(row: Sequence[str], widths: Sequence[int], alignment: str, indent: str)
     yield line.rstrip()
 
 
-def paragraph(text: str, indent: str = "") -> list[str]:
+def paragraph(text: str, indent: str = "", hanging: str = "") -> list[str]:
     import textwrap
 
     return textwrap.wrap(
         printable(text),
         WIDTH,
         initial_indent=indent,
-        subsequent_indent=indent,
+        subsequent_indent=indent + hanging,
         break_long_words=False,
         break_on_hyphens=False,
     )

@@ -27,7 +27,11 @@ def report_text(report: Report) -> str:
     warnings = [f"warning: {x}" for result in report.results for x in one_liners(result, "warn")]
     notes = [f"note: {x}" for result in report.results for x in one_liners(result, "note")]
     for block in (warnings, capped(notes, _NOTE_ROWS, "notes; --format json has all")):
-        lines += ["", *block] if block else []
+        lines += (
+            ["", *(line for text in block for line in paragraph(text, hanging="  "))]
+            if block
+            else []
+        )
     lines.append("")
     for metric in report.metrics:
         lines += paragraph(cells.metric_line(metric))

@@ -4,7 +4,7 @@ import functools
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from pytest_ctxbudget.model.config import TARGET
 from pytest_ctxbudget.trees.git import Git, open_git
@@ -37,6 +37,8 @@ class Index:
         """Whether a `.gitignore` names this very path, rather than a folder above it."""
         if self._git is None or real in self._tracked or real.startswith(TARGET):
             return False
+        if real in self._worktrees:
+            return True
         if nested := self._nested_around(real):
             return nested[0].ignores_entry(nested[1])
         return real in self._ignored_under(self._git, real.partition("/")[0])
@@ -53,6 +55,17 @@ class Index:
     def untracked(self, real: str) -> bool:
         known = real in self._tracked or real.startswith(TARGET) or self._in_submodule(real)
         return self._git is not None and not known
+
+    def is_sparse(self) -> bool:
+        return bool(
+            self._git and self._git.line("config", "--bool", "core.sparseCheckout") == "true"
+        )
+
+    def loose_paths(self) -> frozenset[str]:
+        """The ignored files and folders, and the submodules."""
+        return self._submodules | (
+            self._ignored_under(self._git, "") - {""} if self._git else set()
+        )
 
     def _in_submodule(self, real: str) -> bool:
         return bool(self._submodules) and not self._submodules.isdisjoint(_with_parents(real))
@@ -71,6 +84,14 @@ class Index:
             if index := self._nested[folder]:
                 return index, real[len(folder) + 1 :]
         return None
+
+    @functools.cached_property
+    def _worktrees(self) -> set[str]:
+        """Other checkouts of this repository inside it, as agents make, count as ignored."""
+        assert self._git is not None
+        lines = name_of(self._git.output("worktree", "list", "--porcelain")).split("\n")
+        inside = f"worktree {name_of(self._git.home).replace(os.sep, '/')}/"
+        return {line.removeprefix(inside) for line in lines if line.startswith(inside)}
 
     @functools.cached_property
     def _link_ids(self) -> dict[str, str]:
@@ -114,6 +135,24 @@ class Index:
             # Git also lists a folder that is not ignored itself, when all that is in it is.
             self._ignored[top] = frozenset(paths - {path.rpartition("/")[0] for path in paths})
         return self._ignored[top]
+
+
+class LoanedIndex(Index):
+    """For a commit that has borrowed these paths from the checkout."""
+
+    def __init__(self, checkout: Index, paths: Collection[str]) -> None:
+        super().__init__()
+        self._checkout = checkout
+        self._paths = frozenset(paths)
+
+    def ignores_entry(self, real: str) -> bool:
+        return self.outside_history(real) and self._checkout.ignores_entry(real)
+
+    def ignores(self, real: str) -> bool:
+        return self.outside_history(real) and self._checkout.ignores(real)
+
+    def outside_history(self, real: str) -> bool:
+        return not self._paths.isdisjoint(_with_parents(real))
 
 
 def _with_parents(path: str) -> Iterator[str]:

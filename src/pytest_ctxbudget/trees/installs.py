@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from pytest_ctxbudget.model.config import TARGET, Install
+from pytest_ctxbudget.model.encoding import MAX_BYTES
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.system.commands import run
 from pytest_ctxbudget.system.scratch import temporary_folder
@@ -14,6 +15,25 @@ from pytest_ctxbudget.trees.nodes import DiskNode, Node, VirtualFolder
 from pytest_ctxbudget.trees.tree import Tree
 
 _PLACEHOLDER = re.compile(r"\{(base|source|target)\}")
+
+
+class _Installed(Node):
+    """An installer may write its target's path into a file. That path differs on every run."""
+
+    __slots__ = ("_inner", "_target")
+
+    def __init__(self, inner: Node, target: str) -> None:
+        super().__init__(inner.kind, inner.disk)
+        self._inner = inner
+        self._target = target
+
+    def read(self) -> bytes:
+        data = self._inner.read()
+        as_it_is = self.kind == "link" or len(data) > MAX_BYTES
+        return data if as_it_is else data.replace(os.fsencode(self._target), TARGET.encode())
+
+    def _list(self) -> Mapping[str, Node]:
+        return {name: _Installed(x, self._target) for name, x in self._inner.children().items()}
 
 
 def with_installs(
@@ -33,7 +53,7 @@ def with_installs(
             except UnreadableError as error:
                 why = f"is missing, because in [install.{install.name}] {error.message}"
                 return UnreadableError(why, *error.details)
-        return DiskNode("folder", target).children()
+        return _Installed(DiskNode("folder", target), target).children()
 
     def delivered() -> Mapping[str, Node]:
         result = outcome()

@@ -7,8 +7,8 @@ import os
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.system.scratch import temporary_folder
 from pytest_ctxbudget.trees.git import Git, open_git, repository_root
-from pytest_ctxbudget.trees.index import Index
-from pytest_ctxbudget.trees.nodes import DiskNode, name_of
+from pytest_ctxbudget.trees.index import Index, LoanedIndex
+from pytest_ctxbudget.trees.nodes import DiskNode, Node, graft, name_of
 from pytest_ctxbudget.trees.objects import Objects, open_objects
 from pytest_ctxbudget.trees.tree import Origin, Tree
 
@@ -43,6 +43,21 @@ class Repository:
             self.home, self.folder, lambda: self.directory, self.index, {self.home: ""}, {}
         )
         return Tree(DiskNode("folder", self.home), origin)
+
+    def head_tree(self, commit: str) -> Tree:
+        """A commit, with the checkout's ignored files and submodules, which no commit can hold."""
+        tree, checkout = self.commit_tree(commit), self.working_tree()
+        loans: dict[str, Node | None] = {}
+        for path in self.index.loose_paths():
+            folder, _, name = path.rpartition("/")
+            own = tree.at(path)
+            # A submodule is an empty folder in a commit.
+            if own.real == path and (
+                own.node is None or (own.kind == "folder" and not tree.listing(own))
+            ):
+                loans[path] = checkout.listing(checkout.at(folder)).get(name)
+        origin = tree.origin._replace(git_index=LoanedIndex(self.index, loans))
+        return Tree(graft(tree.root, loans), origin)
 
     def commit_tree(self, commit: str, cleanup: contextlib.ExitStack | None = None) -> Tree:
         """The commit is exported to disk only if a command has to run in it."""

@@ -28,6 +28,8 @@ class Difference(NamedTuple):
 def resolve_commit(git: Git, ref: str, side: str) -> str:
     if commit := git.commit(ref):
         return commit
+    if not ref:
+        raise UserError(f"The {side} is empty. Name a branch or a commit, such as origin/main.")
     if ref == "HEAD":
         raise UserError("This repository has no commit yet. Make one first.")
     names = name_of(git.output("for-each-ref", "--format=%(refname:short)")).split()
@@ -41,15 +43,15 @@ def resolve_commit(git: Git, ref: str, side: str) -> str:
     )
 
 
-def merge_base(repository: Repository, ref: str, tip: str, head: str) -> str:
+def merge_base(repository: Repository, ref: str, tip: str, *heads: str) -> str:
     git = repository.require_git()
-    base = git.line("merge-base", tip, head)
+    base = git.line("merge-base", tip, *heads)
     cut = shallow_commits(git)
     if base is None and not cut:
         raise UserError(f"The head shares no history with {ref}. Name the branch that it left.")
     if base is None:
         raise UserError(f"This shallow clone lacks the merge base of the head and {ref}.", _DEEPEN)
-    since = git.output("rev-list", head, tip, f"^{base}").decode().split() if cut else []
+    since = git.output("rev-list", *heads, tip, f"^{base}").decode().split() if cut else []
     for commit in cut.intersection(since):
         for parent in repository.objects.parents(commit):
             if (

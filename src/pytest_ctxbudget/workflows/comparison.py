@@ -1,39 +1,22 @@
-"""The head against a base: each budget's baseline, and what the change did to ceilings.toml."""
+"""The two sides of a change, and what it did to ceilings.toml."""
 
-import functools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
 
 from pytest_ctxbudget.budgets.resolve import resolve
 from pytest_ctxbudget.checks.limits import waivable
 from pytest_ctxbudget.checks.raised import Readings, loosenings
 from pytest_ctxbudget.config.parse import Parsed
 from pytest_ctxbudget.config.reader import Problem
-from pytest_ctxbudget.measure.meter import Meter
-from pytest_ctxbudget.model.budgets import Budget, Finding, Measured, Part
+from pytest_ctxbudget.model.budgets import Budget, Finding
 from pytest_ctxbudget.model.config import ChangePolicy, Config
 from pytest_ctxbudget.model.errors import UnreadableError
-from pytest_ctxbudget.model.limits import Size
 from pytest_ctxbudget.model.report import Base
-from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.trees import revisions
 from pytest_ctxbudget.trees.globs import glob
 from pytest_ctxbudget.trees.installs import edited_installer, with_installs
 from pytest_ctxbudget.trees.nodes import Node
 from pytest_ctxbudget.trees.tree import Tree
 from pytest_ctxbudget.workflows.project import Project, read_config
-
-
-class Baseline(NamedTuple):
-    """What is known about a budget in the base."""
-
-    measured: Measured | None = None
-    """With no parts if the budget is new, and `None` if it cannot be measured."""
-    part_sizes: tuple[Size, ...] = ()
-    """The size that each of the head's parts had."""
-    findings: tuple[Finding, ...] = ()
-    same_definition: bool = False
-    changed: bool = False
 
 
 class Comparison:
@@ -43,11 +26,15 @@ class Comparison:
         git = repository.require_git()
         tip = revisions.resolve_commit(git, ref, "base")
         head = project.commit or revisions.resolve_commit(git, "HEAD", "head")
-        revision = revisions.merge_base(repository, ref, tip, head)
+        # In the middle of a merge, the working tree also holds what is being merged.
+        merging = None if project.commit else git.commit("MERGE_HEAD")
+        revision = revisions.merge_base(repository, ref, tip, head, *filter(None, [merging]))
         self.tree = repository.commit_tree(revision)
         self._tip = self.tree if tip == revision else repository.commit_tree(tip)
         self.difference = revisions.difference(git, revision, project.commit)
-        self._old = _old_config(self.tree, project.config.name, self.difference)
+        self.renames = self.difference.renames
+        self._new_paths = {old: new for new, old in self.renames.items()}
+        self._old = _old_config(self.tree, project.config.name, self.renames)
         self.policy = self._old.config.changes if self._old else ChangePolicy()
         trailer = self.policy.waiver_trailer
         waiver = revisions.find_waiver(git, trailer, tip, head) if trailer else None
@@ -66,21 +53,19 @@ class Comparison:
     def base_tree(self, config: Config) -> Tree:
         return self._install(self.tree, config)
 
-    def baselines(
-        self, budgets: Sequence[Budget], meter: Meter
-    ) -> tuple[list[Baseline], list[Measured]]:
-        """The baseline of each of the head's budgets, and the budgets that are gone."""
-        earlier, gone = self._counterparts(budgets)
-        earlier = [self._with_loose_parts(*pair) for pair in zip(budgets, earlier, strict=True)]
-        measured = meter.measure(earlier + gone)
-        old = self.old_config
-        comparable = old is not None and old.tokenizer == self.project.config.tokenizer
-        defined = {x.label: x.definition.meaning() for x in self._by_old_config if comparable}
-        baselines = [
-            self._baseline(budget, before, defined.get(budget.label) == budget.definition.meaning())
-            for budget, before in zip(budgets, measured, strict=False)
-        ]
-        return baselines, measured[len(earlier) :]
+    def in_head(self, config: Config, *, moved: bool = False) -> list[Budget]:
+        """With `moved`, as if the renamed files were still where the base has them."""
+        tree = self.head_tree(config)
+        if not moved:
+            return resolve(config, tree)
+        return self._by_head_paths(resolve(config, _with_moves(tree, self._new_paths)))
+
+    def in_base(self, config: Config, *, moved: bool = False) -> list[Budget]:
+        """With `moved`, as if the renamed files were already where the head has them."""
+        tree = self.base_tree(config)
+        if moved:
+            return resolve(config, _with_moves(tree, self.renames))
+        return self._by_head_paths(resolve(config, tree))
 
     def raised_ceilings(self, budgets: Sequence[Budget]) -> list[Finding]:
         notes = [Finding("note", note) for note in self._notes]
@@ -92,18 +77,18 @@ class Comparison:
             ]
         if old is None:
             message = (
-                f"{new.name} is not valid in {self.base.ref}, so raised ceilings cannot be found. "
-                f"Review it by hand. There, {self._old.problems[0].message}"
+                f"{new.name} cannot be compared with the one in {self.base.ref}, so look for "
+                f"raised ceilings by hand. There, {self._old.problems[0].message}"
             )
             return [*notes, Finding("warn", message)]
         from_meta = any(limit.meta_key for table in old.tables for limit in table.limits)
         if old == new and not from_meta:
             return notes
-        moved = {old_path: new_path for new_path, old_path in self.difference.renames.items()}
-        original = [
-            x._replace(real=moved.get(x.real, x.real)) for x in resolve(old, self.base_tree(old))
-        ]
-        found = loosenings(old, new, Readings(budgets, self._by_old_config, original))
+        readings = Readings(budgets, self.in_head(old), self.in_base(old) if from_meta else [])
+        if self.renames:
+            unmoved = self.in_head(new, moved=True), self.in_head(old, moved=True)
+            readings = readings._replace(new_unmoved=unmoved[0], old_unmoved=unmoved[1])
+        found = loosenings(old, new, readings)
         if self.policy.raised_ceilings == "fail":
             found = [each._replace(level="fail") for each in found]
         if old.changes != new.changes:
@@ -119,80 +104,20 @@ class Comparison:
         ]
         return sides[0] == sides[1]
 
-    @functools.cached_property
-    def _by_old_config(self) -> list[Budget]:
-        """The base's ceilings.toml on the head's files."""
-        old = self.old_config
-        return resolve(old, self.head_tree(old)) if old else []
-
-    @functools.cached_property
-    def _moved(self) -> dict[str, Budget]:
-        """The base's budgets, had its files already been where the head has them."""
-        config, renames = self.project.config, self.difference.renames
-        moves: dict[str, Node | None] = dict.fromkeys(renames.values())
-        moves |= {new: self.tree.at(old).node for new, old in renames.items()}
-        return {x.label: x for x in resolve(config, self.base_tree(config).grafted(moves))}
-
-    def _counterparts(self, budgets: Sequence[Budget]) -> tuple[list[Budget], list[Budget]]:
-        """Each budget as it was in the base, and the base's budgets that are left over."""
-        config = self.project.config
-        in_base = resolve(config, self.base_tree(config))
-        unpaired = {budget.label: budget for budget in in_base}
-        namesakes = [unpaired.pop(budget.label, None) for budget in budgets]
-        by_file = {(each.kind, each.real): each for each in unpaired.values() if each.real}
-        failed_searches = {each.kind: each for each in in_base if each.search_failed}
-        earlier = []
-        for budget, before in zip(budgets, namesakes, strict=True):
-            if before is None:
-                old_file = self.difference.renames.get(budget.real, budget.real)
-                before = by_file.pop((budget.kind, old_file), None)
-                unpaired.pop(before.label if before else "", None)
-            before = self._with_renames(budget, before) or failed_searches.get(budget.kind)
-            earlier.append(before or Budget(budget.kind, budget.name, budget.definition))
-        return earlier, [budget for budget in unpaired.values() if budget.parts]
-
-    def _with_renames(self, budget: Budget, before: Budget | None) -> Budget | None:
-        """The head's patterns may name only a file's new path, which the base does not have."""
-        renames = self.difference.renames
-        if before is None:
-            lost = budget.real in renames
-        else:
-            unmatched = not before.parts or any(x.cause == "empty" for x in before.findings)
-            lost = unmatched and any(part.real in renames for part in budget.parts)
-        return self._moved.get(budget.label, before) if lost else before
-
-    def _loose_parts(self, budget: Budget) -> list[Part]:
-        index = self.project.tree.origin.git_index
-        return [part for part in budget.parts if index.outside_history(part.real)]
-
-    def _with_loose_parts(self, budget: Budget, before: Budget) -> Budget:
-        """What no commit can hold is given to the base as it is in the head: it has no delta."""
-        loose = self._loose_parts(budget)
-        reals = {part.real for part in loose}
-        return before._replace(parts=(*(x for x in before.parts if x.real not in reals), *loose))
-
-    def _baseline(self, budget: Budget, measured: Measured, same_definition: bool) -> Baseline:
-        before = measured.budget
-        if before.unmeasured:
-            why = next(found for found in before.gaps if found.cause == "unmeasured")
-            message = (
-                f"{budget.label} cannot be measured in {self.base.ref}, so it has no delta and its "
-                f"full ceilings apply. There, {why.message}"
-            )
-            return Baseline(findings=(Finding("warn", message, why.details),), changed=True)
-        same = same_definition and (not before.limits or _values(before) == _values(budget))
-        loose = some(list(dict.fromkeys(part.path for part in self._loose_parts(budget))))
-        note = Finding("note", f"No commit holds {loose} (ignored, or in a submodule): no delta.")
-        changed = not same or bool(loose) or _content(before) != _content(budget)
-        sizes = tuple(self._part_sizes(budget, measured))
-        return Baseline(measured, sizes, (note,) if loose else (), same, changed)
-
-    def _part_sizes(self, budget: Budget, before: Measured) -> Iterator[Size]:
-        pairs = zip(before.budget.parts, before.sizes, strict=True)
-        old = {(part.tier, part.piece, part.real): size for part, size in pairs}
-        for part in budget.parts:
-            renamed = (part.tier, part.piece, self.difference.renames.get(part.real, ""))
-            yield old.get((part.tier, part.piece, part.real)) or old.get(renamed, Size())
+    def _by_head_paths(self, budgets: list[Budget]) -> list[Budget]:
+        """A renamed file is the same file, so it gets the identity that it has in the head."""
+        new = self._new_paths
+        return (
+            [
+                budget._replace(
+                    real=new.get(budget.real, budget.real),
+                    parts=tuple(x._replace(real=new.get(x.real, x.real)) for x in budget.parts),
+                )
+                for budget in budgets
+            ]
+            if new
+            else budgets
+        )
 
     def _install(self, source: Tree, config: Config) -> Tree:
         """Both sides are installed by the installer at the tip of the base ref."""
@@ -211,19 +136,20 @@ class Comparison:
         return self._installed[key]
 
 
-def _old_config(tree: Tree, name: str, difference: revisions.Difference) -> Parsed | None:
-    old_path = difference.renames.get(tree.rooted(name) or "", "")
-    # Under another name in the same folder, it is still the same config.
-    old_name = tree.shown(old_path) if old_path and "/" not in tree.shown(old_path) else name
+def _with_moves(tree: Tree, sources: Mapping[str, str]) -> Tree:
+    """`sources` has, for each path, the path that its file comes from."""
+    moves: dict[str, Node | None] = dict.fromkeys(sources.values())
+    return tree.grafted(moves | {path: tree.at(source).node for path, source in sources.items()})
+
+
+def _old_config(tree: Tree, name: str, renames: Mapping[str, str]) -> Parsed | None:
+    rooted = tree.rooted(name) or name
+    old_name = tree.shown(renames.get(rooted, rooted))
     try:
-        return read_config(tree, old_name)
+        parsed = read_config(tree, old_name)
     except UnreadableError as error:
         return Parsed(Config(name), (Problem(1, error.message),))
-
-
-def _values(budget: Budget) -> dict[str, float]:
-    return {limit.key: limit.value for limit in budget.limits}
-
-
-def _content(budget: Budget) -> set[tuple[str, str, str]]:
-    return {(part.path, part.tier, part.text) for part in budget.parts}
+    if parsed and "/" in old_name:
+        moved = Problem(1, f"it is {old_name}, and its paths start from that folder.")
+        return parsed._replace(problems=(moved,))
+    return parsed

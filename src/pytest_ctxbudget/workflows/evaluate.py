@@ -12,9 +12,10 @@ from pytest_ctxbudget.model.config import KINDS
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.model.report import AlwaysOn, Report
 from pytest_ctxbudget.trees.nodes import TextNode
-from pytest_ctxbudget.workflows.comparison import Baseline, Comparison
+from pytest_ctxbudget.workflows.baselines import Baseline, find_baselines
+from pytest_ctxbudget.workflows.comparison import Comparison
 from pytest_ctxbudget.workflows.delivery import Protected, protected_files
-from pytest_ctxbudget.workflows.generation import Generation, generate, untracked_warnings
+from pytest_ctxbudget.workflows.generation import Generation, checkout_warnings, generate
 from pytest_ctxbudget.workflows.outputs import Generated
 from pytest_ctxbudget.workflows.project import Project, open_project
 from pytest_ctxbudget.workflows.scope import Scope
@@ -65,7 +66,7 @@ class Run:
         self.baselines: list[Baseline] = [Baseline()] * len(self.budgets)
         self.gone: list[Measured] = []
         if self.comparison:
-            self.baselines, self.gone = self.comparison.baselines(self.budgets, self.meter)
+            self.baselines, self.gone = find_baselines(self.comparison, self.budgets, self.meter)
 
     def evaluation(self) -> Evaluation:
         judge, comparison = self._judge(), self.comparison
@@ -73,7 +74,7 @@ class Run:
         checks = [judge.order(rule, self.measured) for rule in self.config.orders]
         generated = {}
         for target in self.generation.targets:
-            updating = untracked_warnings(self.generation, target) if self.request.update else None
+            updating = checkout_warnings(self.generation, target) if self.request.update else None
             checks.append(judge.target(target, self.budgets, updating))
             if target.generated and checks[-1].status != "skipped":
                 generated[checks[-1].label] = target.generated
@@ -115,7 +116,8 @@ class Run:
         changed = [
             x for x, before in zip(self.budgets, self.baselines, strict=True) if before.changed
         ]
-        scope = Scope(self.comparison, self.budgets, changed + [each.budget for each in self.gone])
+        changed += [each.budget for each in self.gone]
+        scope = Scope(self.comparison, self.budgets, changed, self.generation)
         trailer = self.comparison.policy.waiver_trailer
         return judge._replace(
             standard=standard._replace(base=self.comparison.base, waiver_trailer=trailer),

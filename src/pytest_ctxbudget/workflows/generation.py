@@ -75,8 +75,8 @@ def generate(config: Config, tree: Tree, meter: Meter, revision: str | None) -> 
     return Generation(tree, measured, prints.digest, targets)
 
 
-def untracked_warnings(generation: Generation, target: Target) -> list[Finding]:
-    """CI will not have an untracked file, so what is generated from it would be stale there."""
+def checkout_warnings(generation: Generation, target: Target) -> list[Finding]:
+    """Where this checkout differs from the one in CI, what is generated would be stale there."""
     tree = generation.tree
     outputs = {each.generated.output.real for each in generation.targets if each.generated}
     counted = (
@@ -85,7 +85,8 @@ def untracked_warnings(generation: Generation, target: Target) -> list[Finding]:
         if each.budget.kind in target.rests_on
         for part in each.budget.parts
     )
-    return [
+    sparse = f"This is a sparse checkout, so {target.path} lacks what is not checked out."
+    return [Finding("warn", sparse)] * tree.origin.git_index.is_sparse() + [
         Finding("warn", f"{tree.shown(x)} is counted but untracked. Commit it with {target.path}.")
         for x in dict.fromkeys(counted)
         if tree.origin.git_index.untracked(x) and tree.at(x).node and x not in outputs

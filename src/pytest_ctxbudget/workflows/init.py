@@ -16,7 +16,7 @@ from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.model.report import Report
 from pytest_ctxbudget.system.files import replace_file
 from pytest_ctxbudget.trees.globs import glob
-from pytest_ctxbudget.trees.patterns import NAME, escape
+from pytest_ctxbudget.trees.patterns import NAME, escape, excluded
 from pytest_ctxbudget.trees.repository import Repository
 from pytest_ctxbudget.trees.tree import Tree
 from pytest_ctxbudget.workflows.evaluate import Request, evaluate
@@ -79,7 +79,9 @@ def _measurable(config: Config, tree: Tree) -> tuple[Config, list[str]]:
 def _of_table(table: Table, config: Config, budgets: Sequence[Budget], tree: Tree) -> list[Budget]:
     same_kind = [budget for budget in budgets if budget.kind == table.kind]
     if table.kind == "files":
-        paths = {match.path for match in glob(tree, table.key)}
+        paths = {
+            match.path for match in glob(tree, table.key) if not excluded(match.path, table.exclude)
+        }
         return [budget for budget in same_kind if budget.name in paths]
     tables = Tables(config, table.kind)
     return [budget for budget in same_kind if tables.reaching(budget.name)[-1:] == [table]]
@@ -117,10 +119,12 @@ def _without_page(table: Table, page: str) -> Table:
 
 
 def _free_page(tree: Tree) -> str:
-    folder = "docs/" if tree.locate("docs").kind in ("folder", "missing") else ""
+    """A path that nothing has, that git would track, and that no prompt already points to."""
+    usable = tree.locate("docs").kind in ("folder", "missing") and not tree.ignored("docs")
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-    paths = (f"{folder}context-costs{ending}.md" for ending in endings)
-    return next(x for x in paths if not os.path.lexists(os.path.join(tree.origin.directory(), x)))
+    paths = (f"{'docs/' * usable}context-costs{ending}.md" for ending in endings)
+    free = (x for x in paths if tree.rooted(x) not in tree.touched)
+    return next(x for x in free if not os.path.lexists(os.path.join(tree.origin.directory(), x)))
 
 
 def _write(path: str, text: str, cwd: str) -> tuple[list[str], Report]:

@@ -64,7 +64,7 @@ def open_project(config: str | None, cwd: str, head: str | None = None) -> Itera
         for path in paths if head else filter(os.path.lexists, paths):
             repository = Repository(os.path.dirname(os.path.abspath(path)), cleanup)
             commit = resolve_commit(repository.require_git(), head, "head") if head else None
-            tree = repository.commit_tree(commit) if commit else repository.working_tree()
+            tree = repository.head_tree(commit) if commit else repository.working_tree()
             name = name_of(os.path.basename(os.path.abspath(path)))
             if parsed := read_config(tree, name):
                 yield Project(repository, parsed.valid(), tree, commit)

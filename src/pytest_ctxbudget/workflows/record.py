@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pytest_ctxbudget.measure.meter import Meter
 from pytest_ctxbudget.measure.metrics import metrics
-from pytest_ctxbudget.model.budgets import Finding, Measured
+from pytest_ctxbudget.model.budgets import Finding, Measured, meta_value
 from pytest_ctxbudget.model.config import Config, Record
 from pytest_ctxbudget.model.encoding import MAX_BYTES
 from pytest_ctxbudget.model.errors import UnreadableError, UserError
@@ -19,6 +19,8 @@ from pytest_ctxbudget.trees.tree import Tree
 from pytest_ctxbudget.workflows.outputs import Generated, Output
 
 FORMAT = 1
+_METRICS = ("context_reduction_ratio", "context_cost_model_error")
+"""Those of format 1. A metric that is added later must not make a record stale."""
 _REASONS = 10
 
 
@@ -124,8 +126,9 @@ def _load(output: Output) -> dict[str, Any]:
     try:
         old = json.loads(output.saved.text)
     except (ValueError, RecursionError):
-        ours = output.path.endswith(".json") or '"digest"' in output.saved.text
-        old = {} if ours or not output.saved.text.strip() else None
+        text = output.saved.text
+        torn = output.path.endswith(".json") and '":' not in text
+        old = {} if torn or '"digest"' in text or not text.strip() else None
     if not isinstance(old, dict) or (old and "digest" not in old):
         raise UserError(
             f"{output.path} is not a record, so it is left alone.",
@@ -141,7 +144,9 @@ def _load(output: Output) -> dict[str, Any]:
 
 def _evidence(record: dict[str, Any]) -> str:
     """The figures are compared too, so that a record that was edited by hand is no evidence."""
-    return json.dumps([record.get("digest"), record.get("budgets")], sort_keys=True)
+    claims = [("digest",), ("budgets",), ("tokenizer", "name"), ("tokenizer", "accuracy")]
+    claims += [("metrics", name, key) for name in _METRICS for key in ("value", "n")]
+    return json.dumps([meta_value(record, ".".join(path)) for path in claims], sort_keys=True)
 
 
 def _reasons(old: dict[str, Any], new: dict[str, Any]) -> tuple[str, ...]:

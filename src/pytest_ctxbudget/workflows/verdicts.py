@@ -10,7 +10,7 @@ from pytest_ctxbudget.model.budgets import Budget, Finding, Measured
 from pytest_ctxbudget.model.config import OrderRule
 from pytest_ctxbudget.model.limits import TIERS, Size
 from pytest_ctxbudget.model.report import BudgetResult, CheckResult, PartResult, status_of
-from pytest_ctxbudget.workflows.comparison import Baseline
+from pytest_ctxbudget.workflows.baselines import Baseline
 from pytest_ctxbudget.workflows.generation import Target
 from pytest_ctxbudget.workflows.scope import Scope
 

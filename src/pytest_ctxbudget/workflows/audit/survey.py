@@ -62,7 +62,7 @@ class _Survey:
         now = self._components(self.head.items)
         before = self._base(now) if self.comparison else None
         if self.comparison and before is not None:
-            renames = self.comparison.difference.renames
+            renames = self.comparison.renames
             for real, component in now.items():
                 old = before.get(real) or before.get(renames.get(real, ""))
                 now[real] = component._replace(base=old.cost if old else self._cost([]))

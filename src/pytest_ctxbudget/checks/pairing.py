@@ -1,0 +1,40 @@
+"""Which budget on one side of a change is which on the other."""
+
+import os
+from collections.abc import Collection, Sequence
+
+from pytest_ctxbudget.model.budgets import Budget
+
+
+def counterparts(
+    budgets: Sequence[Budget], others: Sequence[Budget], evidence: Collection[str] | None = None
+) -> list[Budget | None]:
+    """By name, else by own file, else, for groups and hosts, by sharing most of their files.
+
+    With `evidence`, one of those shared files must be in it. Each of `others` is used once.
+    """
+    unpaired = {other.label: other for other in others}
+    found = [unpaired.pop(budget.label, None) for budget in budgets]
+    by_file = {(other.kind, other.real): other for other in unpaired.values() if other.real}
+    for index, budget in enumerate(budgets):
+        if found[index] is None:
+            other = by_file.get((budget.kind, budget.real))
+            if other is None and budget.kind in ("groups", "hosts"):
+                other = _most_alike(budget, unpaired.values(), evidence)
+            found[index] = unpaired.pop(other.label, None) if other else None
+    return found
+
+
+def _most_alike(
+    budget: Budget, others: Collection[Budget], evidence: Collection[str] | None
+) -> Budget | None:
+    files = {part.real for part in budget.parts}
+    best: tuple[tuple[float, int], Budget | None] = ((0.5, -1), None)
+    for other in (each for each in others if each.kind == budget.kind):
+        theirs = {part.real for part in other.parts}
+        shared = files & theirs
+        if shared and (evidence is None or not shared.isdisjoint(evidence)):
+            same_start = len(os.path.commonprefix([budget.name, other.name]))  # noqa: RUF071
+            likeness = (len(shared) / len(files | theirs), same_start)
+            best = (likeness, other) if likeness > best[0] else best
+    return best[1]
