@@ -105,6 +105,19 @@ def test_every_ref_of_a_push_is_judged_and_old_weight_blocks_none(clone):
     assert "refs/heads/pages is not checked: it has no ceilings.toml" in run.output
 
 
+def test_the_ini_key_names_the_file_that_a_branch_may_lack(clone):
+    clone.git("mv", "ceilings.toml", "cost.toml")
+    clone.write({"pytest.ini": "[pytest]\nctxbudget_config = cost.toml"}).commit()
+    clone.git("push", "-q", "origin", "main")
+    install_plain_hook(clone)
+    clone.git("switch", "-q", "--orphan", "pages")
+    clone.write({"index.md": T * 2}).commit()
+    clone.git("switch", "-q", "main")
+    assert "it has no cost.toml" in push(clone, "pages", accepted=True).output
+    clone.append("CLAUDE.md", T).commit()
+    assert "cost.toml:2" in push(clone, "main", accepted=False).output
+
+
 def test_a_remote_with_no_known_default_branch_is_compared_with_what_it_has(clone):
     clone.git("push", "-q", "origin", "main:trunk")
     install_plain_hook(clone)

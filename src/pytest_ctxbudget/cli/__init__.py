@@ -8,6 +8,7 @@ import sys
 from collections.abc import Sequence
 
 from pytest_ctxbudget.cli.arguments import build_parser
+from pytest_ctxbudget.cli.pytest_ini import config_named_in_ini
 from pytest_ctxbudget.model.errors import UserError
 
 _ERROR = 2
@@ -21,6 +22,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         try:
             arguments = build_parser().parse_args(argv)
+            # For comment, the path only tells one comment from another.
+            if not arguments.config and arguments.verb != "comment":
+                arguments.config = config_named_in_ini(os.getcwd())
             # Only history makes garbage. For the rest, collecting would be a tenth of the run.
             if arguments.verb != "history":
                 gc.disable()

@@ -5,6 +5,7 @@ import os
 import sys
 
 from pytest_ctxbudget.cli.gate_process import run_gate
+from pytest_ctxbudget.cli.pytest_ini import config_named_in_ini
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.model.words import printable
 from pytest_ctxbudget.workflows.pushes import Plan, plan, push_from_pre_commit, pushes_from_git
@@ -39,9 +40,10 @@ def _judge(arguments: argparse.Namespace) -> int:
         pushes = list(pushes_from_git(arguments.remote, os.fsdecode(sys.stdin.buffer.read())))
     else:
         pushes = [push_from_pre_commit(os.environ)]
+    config = arguments.config or config_named_in_ini(os.getcwd())
     codes: dict[Plan, int] = {}
     for push in pushes:
-        todo = plan(os.getcwd(), push, arguments.base, arguments.config)
+        todo = plan(os.getcwd(), push, arguments.base, config)
         if todo.head is None:
             _say(f"{push.ref} is not checked: {todo.skip}.")
             continue
@@ -51,7 +53,7 @@ def _judge(arguments: argparse.Namespace) -> int:
             codes[todo] = run_gate(
                 changed=True,
                 strict=arguments.strict,
-                config=arguments.config,
+                config=config,
                 head=todo.head,
                 base=todo.base,
             )
