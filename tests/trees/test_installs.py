@@ -67,6 +67,11 @@ def test_the_figures_are_the_installed_ones(source):
     assert run.figure("groups.catalogue", tier="full") == 2 * INSTALLED + len(T)
 
 
+def test_explain_points_from_a_source_to_what_is_installed(source):
+    assert "If an installer delivers it" in source.cli("explain", "skills/a.md").stdout
+    assert "is paid for by" in source.cli("explain", "{target}/app/skills/a/SKILL.md").stdout
+
+
 def test_a_branch_that_is_behind_is_installed_by_main_s_installer(source):
     source.append("ceilings.toml", '[docs."costs.md"]').gate("--ctxbudget-update")
     source.commit()

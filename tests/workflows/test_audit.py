@@ -140,6 +140,19 @@ def test_the_first_screen_and_the_flags(everything):
     assert "guard.sh" not in text
 
 
+def test_copies_are_all_flagged_and_take_one_place_among_the_five(project):
+    project.write({f"skills/s{n}/SKILL.md": prompt(body=words(n)) for n in range(40)})
+    project.write({f"skills/s{n}/knowledge.md": words(900) for n in range(3)})
+    first, *copies = (f"skills/s{n}/knowledge.md" for n in range(3))
+    result = audit(project)
+    flags = by("path", result["flags"])
+    assert [flags[path]["copy_of"] for path in (first, *copies)] == [None, first, first]
+    assert [path for path in result["trim"] if "knowledge" in path] == [first]
+    assert len(result["trim"]) == 5
+    for form in ("text", "markdown", "html"):
+        assert project.cli("audit", "--format", form).stdout.count("the same text as") == 2
+
+
 def test_nothing_to_flag_and_nothing_at_all(project):
     prose = " ".join(project.cli("audit").stdout.split())
     assert "No instruction file, rule, skill, agent, command or hook was found." in prose

@@ -105,6 +105,8 @@ class Flag(NamedTuple):
     crossings: tuple[Crossing, ...]
     hint: str
     sections: tuple[HeavySection, ...]
+    copy_of: str | None
+    """Another file with the same text, which stands for both."""
 
 
 class Ranking(NamedTuple):

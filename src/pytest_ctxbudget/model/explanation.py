@@ -28,6 +28,8 @@ class PathExplanation(NamedTuple):
     payers: tuple[tuple[str, PartResult], ...]
     """Each budget's label, with the part of it that the file is."""
     sections: tuple[SectionCost, ...]
+    may_be_installed: bool
+    """Whether an installer runs, which may copy or merge the file into what is measured."""
 
 
 class MetricExplanation(NamedTuple):

@@ -130,6 +130,11 @@ def _path(answer: PathExplanation) -> list[list[str]]:
     if rows:
         head = [printable(f"{answer.path} is paid for by:"), ""]
         head += columns([["tokens", "budget", "tier", "why"], *rows], "><<<")
+    elif answer.may_be_installed:
+        head = paragraph(
+            f"No budget holds {answer.path} itself. If an installer delivers it, the budgets "
+            "hold the delivered copy, under {target}/. `ctxbudget report` lists them."
+        )
     else:
         head = paragraph(
             f"No budget pays for {answer.path}. To gate it, name it in [files] or in `loads`."

@@ -8,6 +8,7 @@ from pytest_ctxbudget.config.reader import clean_path
 from pytest_ctxbudget.markdown import sections
 from pytest_ctxbudget.measure.metrics import DEFINITIONS, Definition, samples
 from pytest_ctxbudget.model.budgets import Budget, Part
+from pytest_ctxbudget.model.config import TARGET
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.model.explanation import (
     BudgetExplanation,
@@ -91,8 +92,9 @@ class _Explainer:
                     if not (budget.kind == "hosts" and part.piece and part.tier == "selected")
                 ]
                 whole = Part(path, "selected", "", tree.text(path), place.real)
+                source = bool(self.project.config.installs) and not path.startswith(TARGET)
                 return PathExplanation(
-                    self.report.counting, path, tuple(payers), self._sections([whole])
+                    self.report.counting, path, tuple(payers), self._sections([whole]), source
                 )
         return None
 

@@ -80,5 +80,6 @@ class _Document:
             "label": words.RECOMMENDED,
             "crossed": [x._asdict() | {"by": x.figure - x.limit} for x in flag.crossings],
             "hint": flag.hint,
+            "copy_of": flag.copy_of,
             "sections": [x._asdict() | {"tokens": self._tokens(x.tokens)} for x in flag.sections],
         }

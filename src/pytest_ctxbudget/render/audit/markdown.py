@@ -54,7 +54,9 @@ def _table(table: words.Table) -> str:
 
 def _flag(audit: Audit, flag: Flag) -> str:
     crossings = _prose(", and ".join(words.crossing(audit, each) for each in flag.crossings))
-    lines = [f"- {code(flag.component.path)} {crossings}: **{flag.hint}**. Its heaviest sections:"]
+    copy = f" It has the same text as {code(flag.copy_of)}." if flag.copy_of else ""
+    path = code(flag.component.path)
+    lines = [f"- {path} {crossings}: **{flag.hint}**.{copy} Its heaviest sections:"]
     for section in flag.sections:
         place = f", line {section.line}" if section.line else ""
         lines.append(f"  - {code(section.title)}{place}: {words.figures(audit, section.tokens)[0]}")

@@ -60,6 +60,7 @@ def _flag(audit: Audit, flag: Flag) -> list[str]:
     component = flag.component
     lines = [printable(component.path)]
     lines += [f"  {words.crossing(audit, crossed)}" for crossed in flag.crossings]
+    lines += _hanging(f"the same text as {flag.copy_of}") if flag.copy_of else []
     lines.append(f"  {flag.hint}; its heaviest sections:")
     rows = [
         [

@@ -35,6 +35,9 @@ def flags(
     count: Count,
 ) -> tuple[Flag, ...]:
     found = []
+    # Of several copies, the one that loads most often stands for the rest.
+    by_rarity = sorted(counted, key=lambda pair: _how_rarely_it_loads(pair[0]))
+    firsts = {item.text: x.path for x, item in reversed(by_rarity) if item.text}
     for component, item in counted:
         crossings = []
         if reaches_a_model(component) and component.weight > ranking.cutoff:
@@ -42,12 +45,14 @@ def flags(
         if component.category == audit.SKILLS and component.bytes > thresholds.skill_bytes:
             crossings.append(Crossing("skill_bytes", thresholds.skill_bytes, component.bytes))
         if crossings:
-            found.append((component, tuple(crossings), _cut(item)))
+            first = firsts.get(item.text)
+            copy_of = None if first == component.path else first
+            flag = Flag(component, tuple(crossings), _hint(component), (), copy_of)
+            found.append((flag, _cut(item)))
     # One batch, so that the cache is read and written once.
-    tokens = iter(count([section.text for _, _, cut in found for section in cut]))
+    tokens = iter(count([section.text for _, cut in found for section in cut]))
     return tuple(
-        Flag(component, crossings, _hint(component), _heaviest(cut, [next(tokens) for _ in cut]))
-        for component, crossings, cut in found
+        flag._replace(sections=_heaviest(cut, [next(tokens) for _ in cut])) for flag, cut in found
     )
 
 
@@ -55,9 +60,14 @@ def most_worth_trimming(
     components: Sequence[Component], found: Sequence[Flag]
 ) -> tuple[Component, ...]:
     """The flags, those that load most often first, and then the costliest of the rest."""
-    flagged = sorted((x.component for x in found), key=lambda x: audit.LOADS.index(x.loads))
+    flagged = sorted((x.component for x in found), key=_how_rarely_it_loads)
     others = (x for x in components if reaches_a_model(x) and x.weight)
-    return tuple(dict.fromkeys([*flagged, *others]))[:_TO_TRIM]
+    copies = {flag.component for flag in found if flag.copy_of}
+    return tuple(x for x in dict.fromkeys([*flagged, *others]) if x not in copies)[:_TO_TRIM]
+
+
+def _how_rarely_it_loads(component: Component) -> int:
+    return audit.LOADS.index(component.loads)
 
 
 def _hint(component: Component) -> str:
