@@ -25,7 +25,9 @@ def sources(tmp_path_factory, environment):
     copy.commit()
     assert copy.run(sys.executable, "-m", "build", timeout=600).code == 0
     wheel, sdist = (next(copy.root.glob(f"dist/*{end}")).as_uri() for end in (".whl", ".tar.gz"))
-    return {"wheel": wheel, "sdist": sdist, "git": f"git+{copy.root.as_uri()}"}
+    # The pip that Python 3.11 ships refuses a git URL with no host.
+    git = copy.root.as_uri().replace("file://", "git+file://localhost")
+    return {"wheel": wheel, "sdist": sdist, "git": git}
 
 
 def interpreter(version):
