@@ -129,7 +129,7 @@ def test_a_budget_that_goes_with_its_table_is_removed(project):
 
 
 def test_what_is_being_merged_from_main_is_not_growth(project):
-    project.write({"code.py": ""}).commit()
+    project.write({"app.py": ""}).commit()
     project.git("switch", "-q", "main")
     project.append("p/a.md", T).commit()
     project.git("switch", "-q", "change")
@@ -214,7 +214,7 @@ def heavy(project):
 
 
 def test_old_weight_does_not_block_an_unrelated_change(heavy):
-    heavy.write({"code.py": ""}).commit()
+    heavy.write({"app.py": ""}).commit()
     run = heavy.gate(*CHANGED)
     assert run.code == 0
     assert {label for label, status in run.statuses.items() if status != "skipped"} == {"changes"}

@@ -23,7 +23,7 @@ max_tokens = inf
 """
 PATHS = [
     *(f".claude/skills/{name}/{file}" for name in "ab" for file in ("SKILL.md", "refs/more.md")),
-    *("CLAUDE.md", "sub/CLAUDE.md", ".claude/rules/r.md", "docs/a.md", "docs/b.md", "code.py"),
+    *("CLAUDE.md", "sub/CLAUDE.md", ".claude/rules/r.md", "docs/a.md", "docs/b.md", "app.py"),
 ]
 
 
