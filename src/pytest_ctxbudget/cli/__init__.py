@@ -31,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
             importlib.import_module(f"{__name__}.{arguments.verb}").run(arguments)
         finally:
             sys.stdout.flush()
+            gc.freeze()  # Python would otherwise collect once more as it exits.
     except UserError as error:
         print(f"ctxbudget: {error}", file=sys.stderr)
         return _ERROR

@@ -53,6 +53,7 @@ class Tree:
         self.touched: set[str] = set()
         """The real paths looked at, and with a final slash the folders listed."""
         self._places = {"": Place("", root)}
+        self._located: dict[str, Place] = {}
         self._links: dict[str, Place] = {}
         self._following: set[str] = set()
         self._memo: dict[Hashable, tuple[Any, set[str]]] = {}
@@ -79,8 +80,11 @@ class Tree:
             return node.read()
 
     def locate(self, path: str) -> Place:
-        rooted = self.rooted(path)
-        place = Place(path, OutsideNode("outside")) if rooted is None else self.at(rooted)
+        place = self._located.get(path)
+        if place is None:
+            rooted = self.rooted(path)
+            place = Place(path, OutsideNode("outside")) if rooted is None else self.at(rooted)
+            self._located[path] = place
         self.touched.add(place.real)
         return place
 
@@ -95,7 +99,8 @@ class Tree:
         if not path.isascii() and len(path) <= _LONGEST_PATH:
             path = unicodedata.normalize("NFC", path)
         in_target = path.startswith(TARGET)
-        rooted = posixpath.normpath(path if in_target else posixpath.join(self.origin.folder, path))
+        folder = "" if in_target else self.origin.folder
+        rooted = posixpath.normpath(posixpath.join(folder, path) if folder else path)
         leaves = rooted == ".." or rooted.startswith(("../", "/")) or path[1:3] == ":/"
         if leaves or (in_target and not rooted.startswith(TARGET)):
             return None

@@ -1,7 +1,6 @@
 """The files that an update writes: as they are, and as they should be."""
 
 import os
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from pytest_ctxbudget.model.budgets import Finding
@@ -48,7 +47,8 @@ def read_output(tree: Tree, path: str) -> Output:
     # Not `locate`: looking at an output must not mark it as measured.
     place = tree.locate(path) if rooted is None else tree.at(rooted)
     if place.node is None:
-        above = (tree.at(str(parent)) for parent in PurePosixPath(place.real).parents[:-1])
+        steps = place.real.split("/")
+        above = (tree.at("/".join(steps[:count])) for count in range(1, len(steps)))
         if obstacle := next((x for x in above if x.kind not in ("folder", "missing")), None):
             raise UserError(
                 f"{path} cannot be made, because {tree.shown(obstacle.real)} is not a folder."
