@@ -14,9 +14,9 @@ from typing import Any
 from pytest_ctxbudget.cli.gate_process import run_gate
 from pytest_ctxbudget.model.config import CONFIG_NAME
 from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.nested import value_at
 from pytest_ctxbudget.render.annotations import annotation, annotations
 from pytest_ctxbudget.render.markdown_report import report_markdown
-from pytest_ctxbudget.system.github import field
 from pytest_ctxbudget.system.workflow_files import append_once
 from pytest_ctxbudget.workflows.comment import load_report, post_comment
 from pytest_ctxbudget.workflows.fetching import fetch_base
@@ -75,7 +75,7 @@ def _switch(name: str) -> bool:
 def _event(*keys: str) -> Any:
     try:
         with open(os.environ.get("GITHUB_EVENT_PATH", ""), "rb") as stream:
-            return field(json.load(stream), *keys)
+            return value_at(json.load(stream), *keys)
     except (OSError, ValueError):
         return None
 

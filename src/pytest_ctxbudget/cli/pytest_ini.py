@@ -8,6 +8,7 @@ import tomli
 
 from pytest_ctxbudget.model.encoding import decode
 from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.nested import value_at
 
 _KEY = "ctxbudget_config"
 # In pytest's order. The first four are its config file even without the section.
@@ -62,6 +63,5 @@ def _settings(path: str, data: bytes) -> dict[str, Any] | None:
 
 
 def _table(value: object, *keys: str) -> dict[str, Any] | None:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, dict) else None
+    table = value_at(value, *keys)
+    return table if isinstance(table, dict) else None

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from pytest_ctxbudget.model.config import Table
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.model.limits import Limit, Size, Tiers, counts_in
+from pytest_ctxbudget.model.nested import value_at
 
 Level = Literal["fail", "warn", "note"]
 Meta = Mapping[str, object]
@@ -115,9 +116,4 @@ class Counting(NamedTuple):
 
 def meta_value(meta: Meta, key: str) -> object:
     """The value of a key. A dot reaches into a mapping, unless the key itself has the dot."""
-    if key in meta:
-        return meta[key]
-    value: object = meta
-    for step in key.split("."):
-        value = value.get(step) if isinstance(value, Mapping) else None
-    return value
+    return meta[key] if key in meta else value_at(meta, *key.split("."))

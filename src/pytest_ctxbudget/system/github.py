@@ -12,6 +12,7 @@ from urllib.parse import urljoin, urlsplit
 
 from pytest_ctxbudget import __version__
 from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.nested import value_at
 
 _TIMEOUT = 30
 _REDIRECTS = (301, 302, 307, 308)
@@ -135,7 +136,7 @@ class GitHub:
         return _Reply(url, response.status, response.headers, value)
 
     def _error(self, method: str, reply: _Reply) -> UserError:
-        said = self.quoted(field(reply.value, "message") or "no message")
+        said = self.quoted(value_at(reply.value, "message") or "no message")
         what = f"{method} {self.quoted(urlsplit(reply.url).path)}"
         message = f"GitHub answered {what} with {reply.status}: {said.rstrip('.')}."
         wait = _rate_limit_wait(reply, said)
@@ -147,18 +148,11 @@ class GitHub:
             return limited
         if reply.status >= 500:
             return TransientError(message, "The fault is GitHub's. Run this again later.")
-        errors = field(reply.value, "errors")
+        errors = value_at(reply.value, "errors")
         details = errors[:3] if isinstance(errors, list) else []
-        error = ApiError(message, *(self.quoted(field(x, "message") or x) for x in details))
+        error = ApiError(message, *(self.quoted(value_at(x, "message") or x) for x in details))
         error.status = reply.status
         return error
-
-
-def field(value: Any, *keys: str) -> Any:
-    """What lies at these keys of a JSON value, or `None`."""
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
 
 
 def _rate_limit_wait(reply: _Reply, message: str) -> float | None:

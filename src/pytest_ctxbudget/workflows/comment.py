@@ -9,10 +9,11 @@ from typing import Any
 
 from pytest_ctxbudget.model.config import CONFIG_NAME
 from pytest_ctxbudget.model.errors import UserError
+from pytest_ctxbudget.model.nested import value_at
 from pytest_ctxbudget.model.report import Report
 from pytest_ctxbudget.render.json_reader import read_report
 from pytest_ctxbudget.render.markdown_report import report_markdown
-from pytest_ctxbudget.system.github import ApiError, GitHub, TransientError, field
+from pytest_ctxbudget.system.github import ApiError, GitHub, TransientError
 from pytest_ctxbudget.system.workflow_files import append_once
 
 _LARGEST_REPORT = 128 * 1024 * 1024
@@ -132,17 +133,17 @@ class _Thread:
         marked = [
             comment
             for comment in self.github.items(self.comments)
-            if isinstance(field(comment, "id"), int)
-            and str(field(comment, "body")).startswith(self.marker)
+            if isinstance(value_at(comment, "id"), int)
+            and str(value_at(comment, "body")).startswith(self.marker)
         ]
-        authors = [str(field(comment, "user", "login")) for comment in marked]
+        authors = [str(value_at(comment, "user", "login")) for comment in marked]
         login = self._login(authors) if marked else None
         return marked[authors.index(login)] if login in authors else None
 
     def _login(self, authors: Sequence[str]) -> Any:
         """Whose token it is. REST tells only a user's token, and GraphQL also an app's."""
         try:
-            return field(self.github.call("GET", "/user"), "login")
+            return value_at(self.github.call("GET", "/user"), "login")
         except ApiError:
             if not any(x.endswith("[bot]") and x != _ACTIONS_BOT for x in authors):
                 return _ACTIONS_BOT
@@ -150,4 +151,4 @@ class _Thread:
             answer = self.github.query("{ viewer { login } }")
         except ApiError:
             answer = None
-        return field(answer, "data", "viewer", "login") or _ACTIONS_BOT
+        return value_at(answer, "data", "viewer", "login") or _ACTIONS_BOT

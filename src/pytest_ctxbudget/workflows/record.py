@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from pytest_ctxbudget.measure.meter import Meter
 from pytest_ctxbudget.measure.metrics import metrics
-from pytest_ctxbudget.model.budgets import Finding, Measured, meta_value
+from pytest_ctxbudget.model.budgets import Finding, Measured
 from pytest_ctxbudget.model.config import Config, Record
 from pytest_ctxbudget.model.encoding import MAX_BYTES
 from pytest_ctxbudget.model.errors import UnreadableError, UserError
+from pytest_ctxbudget.model.nested import value_at
 from pytest_ctxbudget.model.words import capped
 from pytest_ctxbudget.render.docs_tables import UPDATE
 from pytest_ctxbudget.render.json_report import metrics_json, tiers_json
@@ -146,7 +147,7 @@ def _evidence(record: dict[str, Any]) -> str:
     """The figures are compared too, so that a record that was edited by hand is no evidence."""
     claims = [("digest",), ("budgets",), ("tokenizer", "name"), ("tokenizer", "accuracy")]
     claims += [("metrics", name, key) for name in _METRICS for key in ("value", "n")]
-    return json.dumps([meta_value(record, ".".join(path)) for path in claims], sort_keys=True)
+    return json.dumps([value_at(record, *path) for path in claims], sort_keys=True)
 
 
 def _reasons(old: dict[str, Any], new: dict[str, Any]) -> tuple[str, ...]:
