@@ -10,6 +10,7 @@ from pytest_ctxbudget.model.config import Config, Pattern, Table
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.trees import patterns
 from pytest_ctxbudget.trees.globs import glob
+from pytest_ctxbudget.trees.paths import folders_above, joined
 from pytest_ctxbudget.trees.patterns import NAME, escape
 from pytest_ctxbudget.trees.tree import Tree
 
@@ -65,7 +66,7 @@ def discover(tree: Tree) -> Config:
     files = _all_files(tree)
     skills = [path for path in files if path.endswith("/SKILL.md") or path == "SKILL.md"]
     skill_folders = {posixpath.dirname(path) for path in skills} - {""}
-    loose = [path for path in files if skill_folders.isdisjoint(_folders_above(path))]
+    loose = [path for path in files if skill_folders.isdisjoint(folders_above(path))]
     tables = _roster_tables("skills", {path: _skill_shape(path) for path in skills}, files)
     for kind in _FOLDERS:
         tables += _roster_tables(kind, _prompt_shapes(tree, kind, loose), files)
@@ -93,18 +94,13 @@ def _all_files(tree: Tree) -> list[str]:
         except UnreadableError:
             continue
         for name in names:
-            real = f"{place.real}/{name}".lstrip("/")
+            real = joined(place.real, name)
             child = tree.child(place, name)
             relevant = child.kind == "folder" or name.endswith((".md", ".mdc", ".cursorrules"))
             if relevant and not tree.origin.git_index.ignores_entry(real):
                 add = pending.appendleft if child.real == real else pending.append
-                add((f"{path}/{name}".lstrip("/"), child))
+                add((joined(path, name), child))
     return sorted(found.values())
-
-
-def _folders_above(path: str) -> list[str]:
-    steps = path.split("/")
-    return ["/".join(steps[:count]) for count in range(1, len(steps))]
 
 
 def _skill_shape(path: str) -> Shape:

@@ -38,6 +38,9 @@ class Git(NamedTuple):
     def commit(self, ref: str) -> str | None:
         return self.line("rev-parse", "-q", "--verify", "--end-of-options", f"{ref}^{{commit}}")
 
+    def is_shallow(self) -> bool:
+        return self.line("rev-parse", "--is-shallow-repository") == "true"
+
 
 def repository_root(folder: str) -> str | None:
     while not os.path.lexists(os.path.join(folder, ".git")):

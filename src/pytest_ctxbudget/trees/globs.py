@@ -10,6 +10,7 @@ from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.model.words import nearest, some
 from pytest_ctxbudget.system.files import is_unfinished_write
 from pytest_ctxbudget.trees import patterns
+from pytest_ctxbudget.trees.paths import joined
 from pytest_ctxbudget.trees.patterns import Segment, States
 from pytest_ctxbudget.trees.tree import Place, Tree
 
@@ -125,7 +126,7 @@ class _Walk:
             named = segment.bracketed and segment.text in self.tree.listing(place)
             if not segment.literal and not named:
                 return path, index
-            path = _joined(path, segment.text)
+            path = joined(path, segment.text)
         return path, len(self.segments)
 
     def _below(self, path: str, place: Place, states: States) -> Iterator[Match]:
@@ -141,9 +142,9 @@ class _Walk:
                     continue
                 child = self.tree.child(visit.place, name)
                 # The folder's listing is recorded, but it does not say what a link leads to.
-                if child.real != _joined(visit.place.real, name):
+                if child.real != joined(visit.place.real, name):
                     self.tree.touched.add(child.real)
-                path = _joined(visit.path, name)
+                path = joined(visit.path, name)
                 if done in following and self._wanted(child, wild=True):
                     yield Match(self.tree.shown(path), following[done], True)
                 elif child.node and child.kind == "outside" and os.path.isdir(child.node.disk):
@@ -180,7 +181,7 @@ class _Walk:
         return sorted(
             name
             for name, node in listing.items()
-            if node.kind != "file" or name == last.text or _joined(place.real, name) in links
+            if node.kind != "file" or name == last.text or joined(place.real, name) in links
         )
 
     def _skipped(self, folder: Place, name: str, following: States) -> bool:
@@ -190,7 +191,7 @@ class _Walk:
             or is_unfinished_write(name)
         ):
             return True
-        real, index = _joined(folder.real, name), self.tree.origin.git_index
+        real, index = joined(folder.real, name), self.tree.origin.git_index
         is_file = self.tree.listing(folder)[name].kind == "file" and real not in index.links
         if is_file and len(self.segments) not in following:
             return True
@@ -204,7 +205,7 @@ class _Walk:
 
     def _enter(self, outer: _Visit, name: str, child: Place, states: States) -> list[_Visit]:
         """Under `**`, no link is followed in a circle, or behind another to a folder seen."""
-        linked = child.real != _joined(outer.place.real, name)
+        linked = child.real != joined(outer.place.real, name)
         deep = any(index < len(self.segments) and self.segments[index].deep for index in states)
         if deep and (linked or outer.links):
             key = (child.real, *sorted(states.items()))
@@ -212,8 +213,4 @@ class _Walk:
                 return []
             self.entered.add(key)
         above = outer.above | {child.real}
-        return [_Visit(_joined(outer.path, name), child, states, above, outer.links + linked)]
-
-
-def _joined(folder: str, name: str) -> str:
-    return f"{folder}/{name}" if folder else name
+        return [_Visit(joined(outer.path, name), child, states, above, outer.links + linked)]

@@ -10,6 +10,7 @@ from pytest_ctxbudget.model.encoding import MAX_BYTES
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.trees.git import Git, git_environment
 from pytest_ctxbudget.trees.nodes import Node, NodeKind, VirtualFolder, by_name
+from pytest_ctxbudget.trees.paths import joined
 
 _KINDS: dict[bytes, NodeKind] = {b"40000": "folder", b"120000": "link"}
 _SUBMODULE = b"160000"
@@ -138,7 +139,7 @@ def changed_paths(old: Node | None, new: Node | None, path: str = "") -> set[str
         changed |= {f"{path}/", f"{path.rpartition('/')[0]}/"}
     for name in before.keys() | after.keys():
         if before.get(name) is not after.get(name):
-            below = changed_paths(before.get(name), after.get(name), f"{path}/{name}".lstrip("/"))
+            below = changed_paths(before.get(name), after.get(name), joined(path, name))
             if below is None:
                 return None
             changed |= below

@@ -10,6 +10,7 @@ from pytest_ctxbudget.model.config import TARGET
 from pytest_ctxbudget.model.errors import NotTextError, UnreadableError
 from pytest_ctxbudget.trees.index import Index
 from pytest_ctxbudget.trees.nodes import Node, OutsideNode, graft, name_of
+from pytest_ctxbudget.trees.paths import joined
 
 T = TypeVar("T")
 
@@ -141,7 +142,7 @@ class Tree:
         return self._children(folder)
 
     def child(self, folder: Place, name: str) -> Place:
-        real = f"{folder.real}/{name}" if folder.real else name
+        real = joined(folder.real, name)
         if folder.kind == "outside":
             return Place(real, folder.node)
         node = self._children(folder).get(name)

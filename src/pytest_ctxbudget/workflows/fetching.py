@@ -23,7 +23,7 @@ def fetch_base(folder: str, base: str) -> str:
             ref, source = f"origin/{branch}", f"+refs/heads/{branch}:refs/remotes/origin/{branch}"
         complaint = b""
         for depth in _DEPTHS:
-            shallow = git.line("rev-parse", "--is-shallow-repository") == "true"
+            shallow = git.is_shallow()
             fetch = ["fetch", "--no-tags", "--no-recurse-submodules", *[depth] * shallow, "origin"]
             # No branch need reach a pull request's merge commit, so it is asked for by name. A
             # commit that the job made itself is unknown to origin, so that may be refused.

@@ -8,6 +8,7 @@ from pytest_ctxbudget.model.encoding import Saved, decode_as_saved
 from pytest_ctxbudget.model.errors import UnreadableError, UserError
 from pytest_ctxbudget.system.files import replace_file
 from pytest_ctxbudget.trees.nodes import DiskNode
+from pytest_ctxbudget.trees.paths import folders_above
 from pytest_ctxbudget.trees.tree import Tree
 
 
@@ -47,8 +48,7 @@ def read_output(tree: Tree, path: str) -> Output:
     # Not `locate`: looking at an output must not mark it as measured.
     place = tree.locate(path) if rooted is None else tree.at(rooted)
     if place.node is None:
-        steps = place.real.split("/")
-        above = (tree.at("/".join(steps[:count])) for count in range(1, len(steps)))
+        above = map(tree.at, folders_above(place.real))
         if obstacle := next((x for x in above if x.kind not in ("folder", "missing")), None):
             raise UserError(
                 f"{path} cannot be made, because {tree.shown(obstacle.real)} is not a folder."

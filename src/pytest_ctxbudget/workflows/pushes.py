@@ -68,7 +68,7 @@ def plan(folder: str, push: Push, base: str | None, config: str | None) -> Plan:
     if _has_no_gate(git, config or CONFIG_NAME, [head, fork], tip):
         return Plan(skip=f"it has no {config or CONFIG_NAME}")
     # A shallow clone may only lack the merge base, and then the gate says how to fetch it.
-    unrelated = fork is None and git.line("rev-parse", "--is-shallow-repository") != "true"
+    unrelated = fork is None and not git.is_shallow()
     return Plan(head, None if unrelated else base)
 
 

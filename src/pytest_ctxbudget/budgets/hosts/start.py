@@ -13,6 +13,7 @@ from pytest_ctxbudget.model.budgets import Finding
 from pytest_ctxbudget.model.config import TARGET
 from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.trees.globs import glob
+from pytest_ctxbudget.trees.paths import folders_above
 from pytest_ctxbudget.trees.patterns import escape, excluded
 
 ALWAYS = "selected"
@@ -159,8 +160,7 @@ class Start:
         return kept
 
     def _way_out(self, path: str) -> str:
-        steps = (self.tree.rooted(path) or "").split("/")
-        above = (self.tree.shown("/".join(steps[:count])) for count in range(1, len(steps)))
+        above = map(self.tree.shown, folders_above(self.tree.rooted(path) or ""))
         return next((x for x in above if self.tree.locate(x).kind == "outside"), path)
 
     def _is_broken_link(self, path: str) -> bool:
