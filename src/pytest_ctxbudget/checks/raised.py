@@ -48,21 +48,18 @@ def _losses(readings: Readings) -> Iterator[tuple[str, list[Loss]]]:
 
     def against(
         old: Sequence[Budget], new: Sequence[Budget]
-    ) -> list[tuple[str, list[Loss] | None]]:
+    ) -> Iterator[tuple[str, list[Loss] | None]]:
         """`None` for a budget that is now incomplete, whose own item fails."""
         befores = [budget for budget in old if budget.parts]
         afters = counterparts(befores, [x for x in new if x.parts or x.incomplete])
-        return [
-            (before.label, [("no longer counted", 0)])
-            if after is None
-            else (
-                after.label,
-                None
-                if after.incomplete
-                else [*_raised_limits(before, after, old_values), *_lost_parts(before, after)],
-            )
-            for before, after in zip(befores, afters, strict=True)
-        ]
+        for before, after in zip(befores, afters, strict=True):
+            if after is None:
+                yield before.label, [("no longer counted", 0)]
+            elif after.incomplete:
+                yield after.label, None
+            else:
+                raised = _raised_limits(before, after, old_values)
+                yield after.label, [*raised, *_lost_parts(before, after)]
 
     yield from ((label, losses or []) for label, losses in against(readings.old, readings.new))
     # The old patterns may miss a file that moved. But what the move alone takes out of a budget

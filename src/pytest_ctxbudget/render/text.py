@@ -27,11 +27,8 @@ def report_text(report: Report) -> str:
     warnings = [f"warning: {x}" for result in report.results for x in one_liners(result, "warn")]
     notes = [f"note: {x}" for result in report.results for x in one_liners(result, "note")]
     for block in (warnings, capped(notes, _NOTE_ROWS, "notes; --format json has all")):
-        lines += (
-            ["", *(line for text in block for line in paragraph(text, hanging="  "))]
-            if block
-            else []
-        )
+        if block:
+            lines += ["", *(line for text in block for line in paragraph(text, hanging="  "))]
     lines.append("")
     for metric in report.metrics:
         lines += paragraph(cells.metric_line(metric))

@@ -107,17 +107,15 @@ class Comparison:
     def _by_head_paths(self, budgets: list[Budget]) -> list[Budget]:
         """A renamed file is the same file, so it gets the identity that it has in the head."""
         new = self._new_paths
-        return (
-            [
-                budget._replace(
-                    real=new.get(budget.real, budget.real),
-                    parts=tuple(x._replace(real=new.get(x.real, x.real)) for x in budget.parts),
-                )
-                for budget in budgets
-            ]
-            if new
-            else budgets
-        )
+        if not new:
+            return budgets
+        return [
+            budget._replace(
+                real=new.get(budget.real, budget.real),
+                parts=tuple(x._replace(real=new.get(x.real, x.real)) for x in budget.parts),
+            )
+            for budget in budgets
+        ]
 
     def _install(self, source: Tree, config: Config) -> Tree:
         """Both sides are installed by the installer at the tip of the base ref."""
