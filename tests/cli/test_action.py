@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.fake_github import REFUSED, TOKEN, fake_github
+from tests.fake_github import REFUSED, TOKEN
 from tests.reviewing import code_blocks, copy_of_the_package, table_rows
 from tests.support import ROOT, Project, T
 
@@ -80,12 +80,6 @@ class Job:
         for line in files["GITHUB_OUTPUT"].read_text().splitlines():
             key, _, value = line.partition("=")
             self.context[f"steps.{step['id']}.outputs.{key}"] = value
-
-
-@pytest.fixture
-def github():
-    with fake_github() as server:
-        yield server
 
 
 @pytest.fixture

@@ -14,12 +14,6 @@ NOW = 1_800_000_000
 
 
 @pytest.fixture
-def github():
-    with fake_github() as server:
-        yield server
-
-
-@pytest.fixture
 def waits(monkeypatch):
     seconds = []
     monkeypatch.setattr(time, "sleep", seconds.append)

@@ -44,6 +44,10 @@ def content(budget: Budget) -> set[tuple[str, str, str]]:
     return {(part.path, part.tier, part.text) for part in budget.parts}
 
 
+def outside_history_note(paths: Sequence[str]) -> str:
+    return f"No commit holds {some(paths)} (ignored, or in a submodule): no delta."
+
+
 def _earlier(
     comparison: Comparison, budgets: Sequence[Budget]
 ) -> tuple[list[Budget], list[Budget]]:
@@ -116,7 +120,6 @@ def _baseline(
         for x, size in zip(before.parts, measured.sizes, strict=True)
     }
     sizes = tuple(old.get((part.tier, part.piece, part.real), Size()) for part in budget.parts)
-    paths = some(list(dict.fromkeys(part.path for part in loose)))
-    note = Finding("note", f"No commit holds {paths} (ignored, or in a submodule): no delta.")
+    note = Finding("note", outside_history_note(list(dict.fromkeys(x.path for x in loose))))
     changed = not same or bool(loose) or content(before) != content(budget)
     return Baseline(measured, sizes, (note,) if loose else (), same, changed)

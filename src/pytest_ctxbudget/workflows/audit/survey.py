@@ -17,11 +17,11 @@ from pytest_ctxbudget.model.audit import (
     Unmeasured,
 )
 from pytest_ctxbudget.model.config import KINDS, Config
-from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.trees.git import repository_root
 from pytest_ctxbudget.trees.repository import Repository
 from pytest_ctxbudget.workflows.audit import flags as audit_flags
 from pytest_ctxbudget.workflows.audit.inventory import Item, has_own_row, take_inventory
+from pytest_ctxbudget.workflows.baselines import outside_history_note
 from pytest_ctxbudget.workflows.comparison import Comparison
 from pytest_ctxbudget.workflows.delivery import Protected, protected_files
 from pytest_ctxbudget.workflows.project import Project, candidates, open_project
@@ -143,8 +143,7 @@ class _Survey:
                 self.notes.insert(0, f"{lost.name} counts as zero in {ref}. There, {lost.note}")
         index = self.project.tree.origin.git_index
         if loose := {real: now[real] for real in now if index.outside_history(real)}:
-            paths = some([each.path for each in loose.values()])
-            self.notes.insert(0, f"No commit holds {paths} (ignored, or in a submodule): no delta.")
+            self.notes.insert(0, outside_history_note([each.path for each in loose.values()]))
         return before | loose
 
     def _uncountable(self) -> Iterator[Unmeasured]:
