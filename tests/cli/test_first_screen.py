@@ -54,7 +54,43 @@ def test_what_is_free_to_fix_has_the_saving_that_suggest_measures(project):
     advice = json.loads(project.cli("suggest", "--format", "json").stdout)
     [cut] = [each for each in advice["suggestions"] if "twice" in each["action"]]
     assert f"Copilot loads AGENTS.md twice (saves ~{cut['billed_saves']['copilot']})" in text
-    assert re.search(r"AGENTS.md:\d+ points at a missing file", text)
+    assert re.search(r"AGENTS.md:\d+ cites missing style.md\n", text)
+
+
+def test_two_long_names_share_their_line(project):
+    rule, gone = f".claude/rules/{'deep/' * 12}style.md", f"docs/{'old/' * 20}guide.md"
+    text = screen(project.write({rule: f"[Guide]({gone})\n"}))
+    assert re.search(r"\.claude/\S+/style.md:1 cites missing docs/\S+/guide.md\n", text)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Making a link needs a privilege there.")
+def test_a_link_is_shown_with_the_file_to_edit(project):
+    project.write({"AGENTS.md": T[:900]})
+    (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert "  CLAUDE.md, a link to AGENTS.md\n" in screen(project)
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        (".claude/settings.json", '{"env": '),
+        (".claude/settings.json", '{"claudeMdExcludes": "CLAUDE.md"}'),
+        (".codex/config.toml", "[skills"),
+        (".gemini/settings.json", '{"a": 1,}'),
+        (".mcp.json", '{"mcpServers": '),
+    ],
+)
+def test_broken_settings_are_named_once_beside_the_figures(project, path, content):
+    project.write(dict.fromkeys(("CLAUDE.md", "AGENTS.md", "GEMINI.md"), T[:200]))
+    assert "may be wrong" not in screen(project.write({path: ""}))
+    text = screen(project.write({path: content}))
+    assert f"Figures may be wrong: {path} is broken" in text
+    assert text.count(path) == 1
+
+
+def test_suggest_says_what_the_catalogue_is(project):
+    project.write({"skills/pdf/SKILL.md": prompt()}).commit()
+    assert "groups.catalogue is the name and description" in project.cli("suggest").stdout
 
 
 def test_a_host_that_adds_nothing_on_a_read_has_its_peak_at_a_deeper_start(project):
@@ -114,6 +150,7 @@ def test_the_screen_fits_with_every_host_and_long_names(project):
         "skills/a/SKILL.md": prompt(),
     }
     files[".mcp.json"] = json.dumps({"mcpServers": {long: {"command": "none"}}})
+    files |= {".claude/settings.json": "{", ".cursor/mcp.json": "{"}
     text = screen(project.write(files).config("[hosts"))
     assert [host.title for host in HOSTS.values() if host.title not in text] == []
 

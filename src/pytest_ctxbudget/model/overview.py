@@ -26,6 +26,8 @@ class SentShare(NamedTuple):
     what: What = "file"
     times: int = 1
     """How often the file is sent, or how many things are listed."""
+    link_target: str = ""
+    """The file to edit, where `path` leads to it through a link."""
 
 
 class CostliestHost(NamedTuple):
@@ -52,6 +54,8 @@ class MissingTarget(NamedTuple):
 
     path: str
     line: int
+    target: str
+    """As that line writes it."""
 
 
 class Overview(NamedTuple):
@@ -69,6 +73,8 @@ class Overview(NamedTuple):
     """Whether those are what the repository is for."""
     unmeasured: tuple[str, ...]
     """What the figures lack, in words."""
+    broken_settings: tuple[str, ...]
+    """The files of settings that cannot be read, or that their host ignores or refuses."""
     ignored: tuple[IgnoredFiles, ...]
     doubles: tuple[LoadedTwice, ...]
     missing: tuple[MissingTarget, ...]

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from pytest_ctxbudget.model.advice import Advice, Figures, Risk, Suggestion, screenful
+from pytest_ctxbudget.model.kinds import CATALOGUE, GROUPS
 from pytest_ctxbudget.model.words import amount, number
 from pytest_ctxbudget.render.blocks import (
     Blocks,
@@ -149,7 +150,7 @@ def _layout(advice: Advice, *, brief: bool) -> list[Blocks]:
         sections.append(blocks)
     if left_out := len(advice.suggestions) - len(shown):
         sections.append([Prose(f"Left out: {left_out:,} more. `--format markdown` has all.")])
-    totals: Blocks = [_totals(advice, brief), Prose(_method(advice))]
+    totals: Blocks = [_totals(advice, brief), *_catalogue_legend(advice), Prose(_method(advice))]
     conclusions: Blocks = [*map(Prose, _conclusions(advice))]
     return [*sections, totals, conclusions, _how_to_pick(advice)]
 
@@ -194,6 +195,15 @@ def _how_to_pick(advice: Advice) -> Blocks:
         Prose(f"{lead}, at the repository's root:"),
         Unwrapped(literal(command), "  "),
     ]
+
+
+def _catalogue_legend(advice: Advice) -> Blocks:
+    """Say what the catalogue is, unless the user asked for it by name."""
+    label = f"{GROUPS.name}.{CATALOGUE}"
+    if label not in advice.tokens or label in advice.command:
+        return []
+    listed = "the name and description of each skill, agent and command here"
+    return [Prose(f"{literal(label)} is {listed}, which every request pays for once installed.")]
 
 
 def _method(advice: Advice) -> str:

@@ -29,6 +29,7 @@ _ROWS = 4
 _NAME_WIDTH = 36
 _PATH_WIDTH = 48
 _PART_WIDTH = 52
+_FIX_WIDTH = WIDTH - 2
 _PROBLEM_LINES = 3
 
 
@@ -60,6 +61,15 @@ def _name(text: str, width: int = _NAME_WIDTH) -> str:
     return literal(shortened(text, width))
 
 
+def _two_names(first: str, words: str, second: str, width: int) -> str:
+    """Two paths with words between them. The second is the first to lose its folders."""
+    room = width - len(words)
+    without_middle = f"{second.partition('/')[0]}/.../{posixpath.basename(second)}"
+    least = min(len(second), len(without_middle), room // 2)
+    first = shortened(first, room - least)
+    return f"{literal(first)}{words}{_name(second, room - len(first))}"
+
+
 def _money(overview: Overview) -> Cost:
     return with_prices(overview.money, (host.priced for host in overview.hosts))
 
@@ -88,7 +98,7 @@ def _hosts(overview: Overview) -> Blocks:
         nothing: Blocks = [Prose(f"No agent program loads anything in {name}.")]
         return nothing + list(_lacking(overview))
     money = _money(overview)
-    titles = ["", "tokens", "at most, on one file"]
+    titles = ["", "tokens", "peak"]
     if money.has_prices:
         titles.append(money.period)
     rows = [_host_row(overview, host, money) for host in overview.hosts]
@@ -114,6 +124,7 @@ def _host_row(overview: Overview, host: Payer, money: Cost) -> list[str]:
 
 
 def _legend(overview: Overview, money: Cost) -> Iterator[Unwrapped]:
+    yield _line("Peak: once the agent works on the file that brings in the most instructions.")
     marks = []
     if any(host.billed.counting.accuracy == "estimated" for host in overview.hosts):
         marks.append("~ is an estimate.")
@@ -133,8 +144,12 @@ def _has_model(host: Payer) -> bool:
     return bool(host.priced and host.priced.tariff.model)
 
 
-def _lacking(overview: Overview) -> Iterator[Unwrapped]:
+def _lacking(overview: Overview) -> Iterator[Prose | Unwrapped]:
     """What the hosts' figures leave out."""
+    if broken := overview.broken_settings:
+        files = some([_name(path, _PATH_WIDTH) for path in broken], 1)
+        fault = f"{files} {'are' if broken[1:] else 'is'} broken"
+        yield Prose(f"Figures may be wrong: {fault}; see `ctxbudget audit`", "  ", "  ")
     if overview.unmeasured:
         names = [_name(each, _PATH_WIDTH) for each in overview.unmeasured]
         count = 3
@@ -181,6 +196,8 @@ def _share_name(share: SentShare) -> str:
     if not share.path:
         return f"the listing of {amount(share.times, f'{share.what}s')}"
     path = _name(share.path, _PART_WIDTH)
+    if share.link_target:
+        path = _two_names(share.path, ", a link to ", share.link_target, _PART_WIDTH)
     if share.times == 1:
         return path
     return f"{path}, sent twice" if share.times == 2 else f"{path}, sent {share.times} times"
@@ -203,8 +220,9 @@ def _free_to_fix(overview: Overview, rows: int) -> Blocks:
     for double in overview.doubles:
         saves = double.counting.figure(double.saves)
         lines.append(f"{_name(double.fault, 58)} (saves {saves})")
-    places = dict.fromkeys(f"{each.path}:{each.line}" for each in overview.missing)
-    lines += [f"{_name(place, _PART_WIDTH)} points at a missing file" for place in places]
+    one_target_per_line = {f"{each.path}:{each.line}": each.target for each in overview.missing}
+    for place, target in one_target_per_line.items():
+        lines.append(_two_names(place, " cites missing ", target, _FIX_WIDTH))
     if not lines:
         return []
     title = "Free to fix"
@@ -223,6 +241,8 @@ def _next_step(overview: Overview) -> Blocks:
     if not overview.hosts and not overview.installable:
         if overview.config:
             return [Caption("Next: `ctxbudget report` shows the budgets that the config declares")]
+        if overview.broken_settings:
+            return [Caption("Next: mend the settings, and run `ctxbudget` again")]
         if overview.unmeasured or overview.ignored:
             return [Caption("Next: `ctxbudget audit` says how to measure what is left out")]
         return [

@@ -11,7 +11,7 @@ from pytest_ctxbudget.hosts.names import inventory_of
 from pytest_ctxbudget.measure.billing import host_of, own_meter, tokens_in
 from pytest_ctxbudget.measure.ledger import always_on, build_ledger
 from pytest_ctxbudget.measure.meter import Meter
-from pytest_ctxbudget.model.budgets import Budget, Part
+from pytest_ctxbudget.model.budgets import UNREADABLE_SETTINGS, Budget, Part
 from pytest_ctxbudget.model.config import TARGET, Config
 from pytest_ctxbudget.model.cost import THOUSAND_REQUESTS
 from pytest_ctxbudget.model.kinds import CATALOGUE, HOOKS, HOST_STARTS, SERVERS
@@ -35,6 +35,7 @@ _Targets = list[tuple[Config, list[Budget]]]
 """Hosts, by the config that declares them."""
 _DISCOVERED_HOSTS = Config(tables=tuple(EVERYTHING.tables_of(HOST_STARTS.name)))
 _PROGRAM_NOUNS = {SERVERS.name: "MCP server", HOOKS.name: "hook"}
+_SETTINGS_RULES = (UNREADABLE_SETTINGS, "ignored-settings")
 
 
 def overview_of(
@@ -66,13 +67,16 @@ def overview_of(
         hosts=tuple(payers),
         titles={name: _title(host) for name, host in hosts.items()},
         money=money,
-        costliest=_costliest(payers[0], hosts[payers[0].name], meter) if payers else None,
+        costliest=_costliest(payers[0], hosts[payers[0].name], tree, meter) if payers else None,
         installable=installable,
         is_catalogue=_is_catalogue(project.tree, installable, payers),
         unmeasured=tuple(dict.fromkeys(_unmeasured(project, budgets))),
+        broken_settings=_broken_settings(project.tree, budgets),
         ignored=tuple(ignored_files(project, budgets, meter)),
         doubles=_doubles(Trials(tree, meter, targets)),
-        missing=tuple(MissingTarget(tree.shown(each.file), each.citation.line) for each in dead),
+        missing=tuple(
+            MissingTarget(tree.shown(each.file), each.citation.line, each.written) for each in dead
+        ),
     )
 
 
@@ -98,7 +102,7 @@ def _title(host: Budget) -> str:
     return f"{host_of(host).title} in {folder}" if folder else host_of(host).title
 
 
-def _costliest(payer: Payer, host: Budget, meter: Meter) -> CostliestHost:
+def _costliest(payer: Payer, host: Budget, tree: Tree, meter: Meter) -> CostliestHost:
     own = own_meter(host, meter)
     files: dict[str, list[Part]] = collections.defaultdict(list)
     listings: dict[str, list[Part]] = collections.defaultdict(list)
@@ -111,11 +115,7 @@ def _costliest(payer: Payer, host: Budget, meter: Meter) -> CostliestHost:
     def tokens(parts: Sequence[Part]) -> int:
         return tokens_in(host._replace(sent=tuple(parts)), "sent", own)
 
-    shares = []
-    for parts in files.values():
-        first = parts[0]
-        times = 1 if first.member else len(parts)
-        shares.append(SentShare(tokens(parts), first.member or first.path, times=times))
+    shares = [_file_share(parts, tokens(parts), tree) for parts in files.values()]
     for parts in listings.values():
         listed = len({part.path for part in parts})
         shares.append(SentShare(tokens(parts), what=parts[0].what, times=listed))
@@ -123,6 +123,17 @@ def _costliest(payer: Payer, host: Budget, meter: Meter) -> CostliestHost:
     read = own.measure([host._replace(parts=())])[0].peaks.get("tokens")
     peak_file = read.path if read else ""
     return CostliestHost(payer, tuple(shares), peak_file, host_of(host).loads_only_at_start)
+
+
+def _file_share(parts: Sequence[Part], tokens: int, tree: Tree) -> SentShare:
+    """One file, by its own name if the host reads it by that. `parts` has each sending of it."""
+    first = parts[0]
+    if first.member:
+        return SentShare(tokens, first.member)
+    real = tree.shown(first.real)
+    if any(part.path == real for part in parts):
+        return SentShare(tokens, real, times=len(parts))
+    return SentShare(tokens, first.path, times=len(parts), link_target=real)
 
 
 def _installable(tree: Tree, hosts: Sequence[Budget], meter: Meter) -> tuple[Payer, ...]:
@@ -157,12 +168,19 @@ def _unmeasured(project: Project, hosts: Sequence[Budget]) -> Iterator[str]:
         sent = {part.member for part in host.parts}
         not_run = [label for label in host.members if label not in sent]
         for gap in host.gaps:
-            if gap.cause != "unmeasured":
+            if gap.cause != "unmeasured" or gap.rule in _SETTINGS_RULES:
                 continue
             if gap.path or not not_run:
                 yield gap.path or f"part of {_title(host)}"
             else:
                 yield from map(_in_words, not_run)
+
+
+def _broken_settings(tree: Tree, hosts: Sequence[Budget]) -> tuple[str, ...]:
+    findings = [found for host in hosts for found in host.findings]
+    findings += inventory_of(tree).programs.findings
+    paths = (found.path for found in findings if found.path and found.rule in _SETTINGS_RULES)
+    return tuple(dict.fromkeys(paths))
 
 
 def _in_words(label: str) -> str:
