@@ -234,3 +234,11 @@ def test_peak_is_the_largest_that_any_file_adds(project, seed, revision):
                 assert measured.tiers["peak"].of(unit) == largest, measured.budget.label
                 if measured.peaks:
                     assert totals[measured.peaks[unit].path].of(unit) == largest
+
+
+def test_a_report_has_no_empty_peak_column_for_subagents(project):
+    agent = "---\nname: lead\ndescription: Leads.\n---\nLead.\n"
+    project.write({".claude/agents/lead.md": agent, "CLAUDE.md": "Be brief.\n"})
+    text = project.config('[roles."*"]\ndiscover = true\nmax_tokens = 500').cli("report").stdout
+    [titles] = [line.split() for line in text.splitlines() if line.startswith("roles ")]
+    assert titles[-2:] == ["sent", "headroom"]

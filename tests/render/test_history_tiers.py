@@ -29,7 +29,7 @@ def limited_in_full(project):
 
 def test_text_follows_the_tier_of_the_ceiling(limited_in_full):
     text = limited_in_full.cli("history").stdout
-    assert "roles.dev (full)  1,000  5,500  5,500  +4,500" in text
+    assert "roles.dev (full)  1,000    5,500  5,500  +4,500" in text
     assert re.search(r"\+4,000 .* Add references\n +\+500 .* Add a rule", text)
 
 

@@ -111,7 +111,7 @@ def test_max_count_keeps_the_latest_commits(grown):
 
 def test_text_fits_a_terminal(grown):
     text = grown.cli("history").stdout
-    assert "files.a.md    500  1,500  1,000    +500" in text
+    assert "files.a.md    500    1,500  1,000    +500" in text
     assert "\x1b" not in text
     assert max(map(len, text.splitlines())) <= 80
 

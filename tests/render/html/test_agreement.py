@@ -58,7 +58,9 @@ def test_history(visit, grown):
     rows = {row["Budget"]: row for row in table_rows(visit("history", grown))}
     assert rows.keys() == {line.split("  ")[0] for line in table.splitlines()[1:]}
     for name, row in rows.items():
-        assert [row[x] for x in ("First", "Peak", "Last", "Change")] == figures_after(table, name)
+        assert [row[x] for x in ("First", "Highest", "Last", "Change")] == figures_after(
+            table, name
+        )
     rises = {}
     for block in moves:
         if rise := re.search(r"^ +(~?\+[\d,]+)  (\w{7})", block, re.M):

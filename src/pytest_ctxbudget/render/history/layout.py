@@ -35,7 +35,7 @@ def _layout(history: History) -> list[Blocks]:
     sections = [opening]
     if tracks:
         rows = [_row(track) for track in tracks]
-        sections.append([Grid(("budget", "first", "peak", "last", "change"), rows, "<>>>>")])
+        sections.append([Grid(("budget", "first", "highest", "last", "change"), rows, "<>>>>")])
     if moved := [track for track in tracks if track.moves()]:
         sections.append([Caption("The commits that moved each budget most:")])
         sections += [_moves(track, history) for track in moved]

@@ -134,9 +134,10 @@ def _needs_a_column(tier: Tier, budgets: Sequence[BudgetResult]) -> bool:
         return True
     if not (tier.heading or tier.adds_a_read):
         return False
+    filled = [budget for budget in budgets if budget.tiers[tier.name].files]
     if tier.also_holds:
-        return any(budget.tiers[tier.name] != budget.tiers[tier.also_holds] for budget in budgets)
-    return any(budget.tiers[tier.name].files for budget in budgets)
+        return any(budget.tiers[tier.name] != budget.tiers[tier.also_holds] for budget in filled)
+    return bool(filled)
 
 
 def _budget_row(budget: BudgetResult, tiers: Sequence[Tier], report: Report) -> list[str]:
