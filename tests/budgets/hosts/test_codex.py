@@ -235,3 +235,16 @@ def test_the_user_is_warned_of_what_codex_skips(project):
     run = project.config("[hosts.codex]\nmax_bytes = inf\noptional = true").report()
     assert "byte order mark, so Codex skips it" in run.messages("hosts.codex", "warn")
     assert "does not know the key colour" in run.messages("hosts.codex", "warn")
+
+
+@pytest.mark.parametrize(
+    ("line", "remedy"),
+    [
+        ("model = 5", "its model must be a string."),
+        ('sandbox_mode = "readonly"', "its sandbox_mode must be one of read-only, workspace-write"),
+    ],
+)
+def test_the_warning_says_what_an_agent_s_value_must_be(project, line, remedy):
+    project.write({".codex/agents/a.toml": AGENT[".codex/agents/a.toml"] + f"\n{line}"})
+    run = project.config("[hosts.codex]\nmax_bytes = inf\noptional = true").report()
+    assert f".codex/agents/a.toml is skipped: {remedy}" in run.messages("hosts.codex", "warn")

@@ -39,6 +39,23 @@ prefix_rule(pattern=["MARKASKED"], decision="prompt")
 program = "MARKCOMPUTED"
 prefix_rule(pattern=[program])
 """
+AGENT_VALUES = (
+    "model = 5",
+    'model_reasoning_effort = ""',
+    'model_context_window = "large"',
+    'sandbox_mode = "read-only"',
+    'sandbox_mode = "readonly"',
+    "approval_policy.granular = {sandbox_approval = true, rules = true, mcp_elicitations = true}",
+    'nickname_candidates = "Ada"',
+    'nickname_candidates = ["Ada", "Bo-2"]',
+    'nickname_candidates = ["Ada", "Ada"]',
+    'mcp_servers = ["docs"]',
+    "mcp_servers.docs.enabled = false",
+    'mcp_servers.docs.command = "true"',
+    "skills = []",
+    "tools = []",
+    'skills.include_instructions = "no"',
+)
 AGENT_TABLES = """
 [agents.inline]
 description = "MARKINLINE"
@@ -133,6 +150,16 @@ CASES = {
             ".codex/agents/d.toml": agent("d", "MARKUNKNOWN", "colour = 1"),
             ".codex/agents/sub/e.toml": agent("explorer", "MARKEXPLORER", EFFORT),
         },
+    ),
+    "values-of-agents": Case(
+        {
+            CONFIG: '[agents.linked]\ndescription = "MARKLINKED"\nconfig_file = "linked.toml"',
+            ".codex/linked.toml": "model = 5",
+            **{
+                f".codex/agents/{number}.toml": agent(f"a{number}", f"MARK{number}", line)
+                for number, line in enumerate(AGENT_VALUES)
+            },
+        }
     ),
     **{
         f"agents-with-{model}": Case(

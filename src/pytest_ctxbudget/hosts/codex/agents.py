@@ -80,7 +80,7 @@ def _agents_of(launch: Launch, folder: str, configs: dict[str, Settings]) -> lis
     if path in configs:
         for agent, files in _declared(launch, path, configs[path]):
             taken.update(files)
-            if agent.description:
+            if agent.description and not any(_is_refused(launch, each) for each in files):
                 agents.append(agent)
     for path in AGENTS.find_in(launch, folder):
         if path not in taken:
@@ -101,19 +101,27 @@ def _declared(launch: Launch, path: str, config: Settings) -> Iterator[tuple[_Ag
         yield _Agent(name, description[0], files[0] if own else path, settings), files
 
 
-def _from_file(launch: Launch, path: str) -> list[_Agent]:
+def _is_refused(launch: Launch, path: str) -> bool:
     # Codex passes over an agent that it cannot parse, so that is no failure to measure.
     agent = read_alone(launch, path)
+    if agent.last() is None:
+        launch.note("skipped-by-host", f"{path} is skipped: it needs valid TOML.", path)
+        return True
     if fault := next(key_faults(agent), None):
         launch.warn("skipped-by-host", f"{path} is skipped: {fault}", path)
+    return bool(fault)
+
+
+def _from_file(launch: Launch, path: str) -> list[_Agent]:
+    if _is_refused(launch, path):
         return []
+    agent = read_alone(launch, path)
     name, description, body = map(agent.texts, ("name", "description", "developer_instructions"))
     if name and description and body:
         return [_Agent(name[0].strip(), description[0], path, agent)]
     launch.note(
         "skipped-by-host",
-        f"{path} is skipped: it needs valid TOML with name, description and "
-        "developer_instructions.",
+        f"{path} is skipped: it needs name, description and developer_instructions.",
         path,
     )
     return []

@@ -7,7 +7,7 @@ from pytest_ctxbudget.parts.collector import Collector
 from pytest_ctxbudget.parts.settings import Settings
 
 CONFIG = ".codex/config.toml"
-_TYPES = {
+TYPES: dict[str, type] = {
     "project_doc_max_bytes": int,
     "project_doc_fallback_filenames": list,
     "developer_instructions": str,
@@ -19,7 +19,13 @@ _TYPES = {
     "features.omit_skill_descriptions": bool,
     "agents.enabled": bool,
 }
-_TYPE_NAMES = {int: "a whole number", list: "a list", str: "a string", bool: "true or false"}
+TYPE_NAMES = {
+    int: "a whole number",
+    list: "a list",
+    str: "a string",
+    bool: "true or false",
+    dict: "a table",
+}
 
 
 def read_alone(launch: Launch, *paths: str) -> Settings:
@@ -39,10 +45,10 @@ def named_file(launch: Launch, config: str, name: str) -> list[str]:
 
 
 def warn_of_types(launch: Launch, configs: dict[str, Settings]) -> None:
-    for key, wanted in _TYPES.items():
+    for key, wanted in TYPES.items():
         for path, value in deepest(configs, key):
             if type(value) is not wanted:
-                refuse(launch, path, f"{key} must be {_TYPE_NAMES[wanted]}")
+                refuse(launch, path, f"{key} must be {TYPE_NAMES[wanted]}")
 
 
 def refuse(launch: Launch, path: str, fault: str) -> None:
