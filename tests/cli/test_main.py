@@ -48,6 +48,7 @@ def test_help_leads_with_the_path_that_a_newcomer_takes(project):
         (["init", "--headroom", "0.2"], "such as 20"),
         (["tighten", "--headroom", "lots"], "not a percentage"),
         (["history", "--max-count", "0"], "not a whole number above 0"),
+        (["usage", "--days", "99999999999"], "99999999999 is too large. The most is 2147483647"),
         (["history"], "not in a git repository"),
         (["--config", "none.toml", "report"], "none.toml does not exist"),
         (["report", "--output", "s/pdf/x.md"], "is measured or declared"),

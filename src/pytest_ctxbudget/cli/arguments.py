@@ -39,9 +39,11 @@ def _cut(text: str) -> float:
 
 
 def _positive(text: str) -> int:
-    if not (text.isascii() and text.isdigit()) or not 0 < int(text[:12]) < 2**31:
+    if not (text.isascii() and text.isdigit()) or not text.strip("0"):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
-    return int(text)
+    if float(text) >= 2**31:
+        raise argparse.ArgumentTypeError(f"{text} is too large. The most is {2**31 - 1}")
+    return int(text.lstrip("0"))
 
 
 _CONFIG: dict[str, Any] = {
