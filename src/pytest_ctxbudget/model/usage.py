@@ -66,6 +66,8 @@ class HostUse(NamedTuple):
     """Those whose own request is not recorded, and so not counted."""
     passed_over: int
     """Lines and files that could not be read."""
+    earlier_models: tuple[str, ...] = ()
+    """The models whose tokens are not those of `counting`."""
 
     def paid_for(self, origin: str) -> list[Spend]:
         return [spend for entry in self.entries if entry.origin == origin for spend in entry.paid]

@@ -155,6 +155,8 @@ def _evidence(report: UsageReport, prices: PriceList) -> Blocks:
     for host in report.hosts:
         if any(entry.is_inferred for entry in host.entries):
             blocks.append(Prose("An inferred use is a read of a skill's file, perhaps to edit it."))
+        if host.earlier_models:
+            blocks.append(_other_tokens(host))
         if host.compactions:
             count = amount(host.compactions, "compactions")
             blocks.append(Prose(f"{host.name} records no request for its {count}."))
@@ -167,6 +169,14 @@ def _evidence(report: UsageReport, prices: PriceList) -> Blocks:
     if prices.has_prices:
         blocks.append(Prose("Money is for input alone, at list prices."))
     return blocks
+
+
+def _other_tokens(host: HostUse) -> Prose:
+    models = some([literal(model) for model in host.earlier_models])
+    return Prose(
+        f"Requests to {models} are counted in the vocabulary before Claude 4.7, which gives "
+        "fewer tokens. `suggest` and the reports count for the model of the repository's settings."
+    )
 
 
 def _and_money(spends: Sequence[Spend], prices: PriceList) -> str:

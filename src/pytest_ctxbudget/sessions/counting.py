@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pytest_ctxbudget.measure.tokenizers import claude, open_tokenizer
+from pytest_ctxbudget.measure.tokenizers import claude, claude_estimates, open_tokenizer
 from pytest_ctxbudget.measure.tokenizers.base import Choice, Derivation
 from pytest_ctxbudget.model.counting import STAND_IN
 from pytest_ctxbudget.sessions.tally import TokenCounter
@@ -25,6 +25,11 @@ def token_counter(default: str = STAND_IN) -> TokenCounter:
         return known[key]
 
     return count
+
+
+def has_earlier_vocabulary(model: str) -> bool:
+    """Whether it is a Claude model that makes fewer tokens of a text than the current ones."""
+    return claude.estimator_for(model) == claude_estimates.EARLIER
 
 
 def _counter(tokenizer: str) -> Callable[[str], int]:

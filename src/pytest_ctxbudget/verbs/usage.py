@@ -17,6 +17,7 @@ from pytest_ctxbudget.model.usage import (
     tokens_of,
 )
 from pytest_ctxbudget.model.words import amount, printable, some
+from pytest_ctxbudget.sessions.counting import has_earlier_vocabulary
 from pytest_ctxbudget.sessions.readers import read_usage
 from pytest_ctxbudget.sessions.stops import how_to_stop
 from pytest_ctxbudget.sessions.unused import CALLED_KINDS, unused_entries
@@ -67,6 +68,7 @@ def _host_use(host: str, recorded: HostUsage) -> HostUse:
         entries=tuple(entries),
         compactions=recorded.compactions,
         passed_over=sum(recorded.passed_over),
+        earlier_models=tuple(filter(has_earlier_vocabulary, sorted(recorded.input))),
     )
 
 
