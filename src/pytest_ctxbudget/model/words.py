@@ -1,6 +1,7 @@
 """Small pieces of wording that messages share."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 # Controls, line separators, lone surrogates, and the marks that reverse the direction of text.
@@ -62,3 +63,11 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     if close := nearest(word, choices):
         return f"Did you mean {close}?"
     return f"The choices are {some(choices, 14)}." if choices else "There are none."
+
+
+def width_of(text: str) -> int:
+    """The columns that a text takes in a terminal, where a Chinese character has two."""
+    if text.isascii():
+        return len(text)
+    visible = (char for char in text if not unicodedata.combining(char))
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)

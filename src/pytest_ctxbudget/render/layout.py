@@ -1,9 +1,8 @@
 """Fitting tables and paragraphs to a terminal's width."""
 
-import unicodedata
 from collections.abc import Iterator, Sequence
 
-from pytest_ctxbudget.model.words import printable
+from pytest_ctxbudget.model.words import printable, width_of
 
 WIDTH = 80
 _GAP = "  "
@@ -18,7 +17,7 @@ def columns(rows: Sequence[Sequence[str]], alignment: str, indent: str = "") -> 
     is a name that the reader will search for: the rest of its row moves to the next line.
     """
     cells = [[printable(cell) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(width_of, column)) for column in zip(*cells, strict=True)]
     lefts = [index for index, side in enumerate(alignment) if side == "<"]
     if cells and lefts:
         widest = max(lefts, key=widths.__getitem__)
@@ -34,10 +33,10 @@ def _row(row: Sequence[str], widths: Sequence[int], alignment: str, indent: str)
     for cell, width, side in zip(row, widths, alignment, strict=True):
         if not width:
             continue
-        if _width(line) > start and cell:
+        if width_of(line) > start and cell:
             yield line.rstrip()
             line = " " * start
-        padding = " " * (width - _width(cell))
+        padding = " " * (width - width_of(cell))
         line += (cell + padding if side == "<" else padding + cell) + _GAP
         start += width + len(_GAP)
     yield line.rstrip()
@@ -59,31 +58,24 @@ def paragraph(text: str, indent: str = "", hanging: str = "") -> list[str]:
 def shortened(name: str, width: int) -> str:
     """A name that fits a width. A path loses its middle folders, and any other name its start."""
     name = printable(name)
-    if _width(name) <= width:
+    if width_of(name) <= width:
         return name
     first, *folders = name.split("/")
     for start in range(1, len(folders)):
         path = "/".join([first, _ELLIPSIS, *folders[start:]])
-        if _width(path) <= width:
+        if width_of(path) <= width:
             return path
     end = name[-width:]
-    while _width(end) > width - len(_ELLIPSIS):
+    while width_of(end) > width - len(_ELLIPSIS):
         end = end[1:]
     return _ELLIPSIS + end
 
 
 def clipped(line: str) -> str:
     """A line that ends at the terminal's edge."""
-    if _width(line) <= WIDTH:
+    if width_of(line) <= WIDTH:
         return line
     start = line[:WIDTH]
-    while _width(start) > WIDTH - len(_ELLIPSIS):
+    while width_of(start) > WIDTH - len(_ELLIPSIS):
         start = start[:-1]
     return start + _ELLIPSIS
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    visible = (char for char in text if not unicodedata.combining(char))
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in visible)

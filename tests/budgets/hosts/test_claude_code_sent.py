@@ -99,8 +99,6 @@ def test_a_report_with_a_saving_can_be_read_back(project):
 
 
 def test_a_built_in_skill_that_is_turned_off_is_not_replaced(project):
-    files = {
-        ".claude/skills/run/SKILL.md": skill("run", "Runs."),
-        ".claude/settings.json": '{"disableBundledSkills": true}',
-    }
-    assert sent_bytes(project, files) == len("- run: Runs.\n")
+    before = sent_bytes(project, {".claude/settings.json": '{"disableBundledSkills": true}'})
+    after = sent_bytes(project, {".claude/skills/run/SKILL.md": skill("run", "Runs.")})
+    assert after == before + len("- run: Runs.\n")

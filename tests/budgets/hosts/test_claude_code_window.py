@@ -18,6 +18,13 @@ from tests.budgets.hosts.cases import skill
         ("claude-opus-4-7", "", "passed"),
         ("claude-opus-4-6", "", "warned"),
         ("claude-opus-4-6[1m]", "", "passed"),
+        ("claude-3-7-sonnet-latest", "", "warned"),
+        ("claude-sonnet-4@20250514", "", "warned"),
+        ("us.anthropic.claude-opus-4-1-20250805-v1:0", "", "warned"),
+        ("anthropic/Claude-Sonnet-4.5", "", "warned"),
+        ("anthropic/claude-opus-4.7", "", "passed"),
+        ("us.anthropic.claude-sonnet-4-6[1M]", "", "passed"),
+        ("claude-opus-4-1", "", "passed"),
         ("claude-opus-4-6", "window = 1_000_000", "passed"),
     ],
 )

@@ -93,6 +93,26 @@ def manifest(folder, **keys):
 CATALOGUE = skills(
     **{f"s{n:03}": f"description: MARKS{n} {'does a job well. ' * 58}" for n in range(40)}
 )
+PINNED_SONNET = {"ANTHROPIC_DEFAULT_SONNET_MODEL": "us.anthropic.claude-sonnet-4-20250514-v1:0"}
+BESIDE_THE_CLIENTS = {
+    "CLAUDE.md": "MARKRULES\n" + "Keep each change small.\n" * 10,
+    ".claude/workflows/w.js": 'export const meta = {name: "w", description: "MARKFLOW"}\n',
+    **skills(a="description: MARKSKILL", run="description: MARKRUN"),
+    **agents(a=f"name: a\ndescription: MARKAGENT{' reviews it.' * 1000}"),
+    **skills(**{f"s{n}": f"description: {'does a job well. ' * 80}" for n in range(8)}),
+    **agents(plan="name: Plan\ndescription: MARKPLAN"),
+}
+"""Enough text that `sent` stays above zero, whatever the settings take out."""
+SWITCHES = {
+    "no-skill-tool": {"permissions": {"deny": ["Skill(*)"]}},
+    "no-agent-tool": {"permissions": {"deny": ["Task"]}},
+    "no-read-tool": {"permissions": {"deny": ["Read"]}},
+    "fewer-tools": {"permissions": {"deny": ["W*", "Edit", "Agent(Explore)", "Agent(Plan)"]}},
+    "no-workflows": {"disableWorkflows": True},
+    "no-workflow-skill": {"skillOverrides": {"workflow-authoring": "off"}},
+    "no-tool-search": {"env": {"ENABLE_TOOL_SEARCH": "false"}},
+    "no-git-or-memory": {"includeGitInstructions": False, "autoMemoryEnabled": False},
+}
 PLUGIN = ".claude/skills/p"
 DENIED_READS = [f"Read({path})" for path in ("./a.md", "/b.md", "c.md", "f/**", "h", ".claude/**")]
 IMPORTS = """**@bold.md** [@link.md](url) @refused.mdc <!-- @comment.md --> @1.md @4.md
@@ -166,10 +186,25 @@ CASES = {
     ),
     "catalogue": Case(CATALOGUE),
     "catalogue-in-a-small-window": Case(CATALOGUE, model="claude-sonnet-4-5", window=200_000),
-    "no-bundled-skills": Case(
-        {**CATALOGUE, SETTINGS: settings(disableBundledSkills=True)},
-        known={"size": "one of the client's own tools grows"},
+    "no-bundled-skills": Case({**CATALOGUE, SETTINGS: settings(disableBundledSkills=True)}),
+    **{
+        name: Case({**BESIDE_THE_CLIENTS, SETTINGS: settings(**values)}, run_programs=True)
+        for name, values in SWITCHES.items()
+    },
+    "room-that-built-in-skills-free": Case(
+        {
+            **CATALOGUE,
+            **skills(dataviz="description: MARKOWN"),
+            SETTINGS: settings(skillOverrides={"claude-api": "off", "code-review": "name-only"}),
+        }
     ),
+    "wide-characters": Case(
+        skills(**{f"s{n:02}": f"description: MARK{n} {'漢字と한글' * 100}" for n in range(30)})
+    ),
+    "a-model-on-bedrock": Case(
+        {**CATALOGUE, SETTINGS: settings(model="sonnet", env=PINNED_SONNET)}, run_programs=True
+    ),
+    "a-retired-model": Case({**CATALOGUE, SETTINGS: settings(model="claude-opus-4-1")}),
     "the-edge-of-a-fixed-cap": Case(
         {
             **skills(**{f"s{n:03}": f"description: MARK{n:03}" for n in range(400)}),
@@ -297,6 +332,15 @@ CASES = {
         },
         known={"size": "the client's own prompt, which the agent replaces, is not subtracted"},
     ),
+    "a-main-agent-with-few-tools": Case(
+        {
+            **agents(a="name: a\ndescription: MARKENTRY\ntools: Read, Bash"),
+            **skills(a="description: MARKSKILL"),
+            "CLAUDE.md": "MARKRULES\n",
+            SETTINGS: settings(agent="a"),
+        },
+        known={"size": "the client's own prompt and tools, which go, are not subtracted"},
+    ),
     "quotes-and-collections": Case(
         {
             **skills(**{name: f"description: {text}" for name, text in SLIPS.items()}),
@@ -366,6 +410,21 @@ CASES = {
         run_programs=True,
         config='of = ["mcp.p"]\n[mcp.p]\ntools_file = "tools.json"',
     ),
+    **{
+        f"a-denied-{what}": Case(
+            {
+                "server.py": SERVER,
+                "tools.json": json.dumps({"tools": [tool("a", True), tool("b", True)]}),
+                ".mcp.json": settings(
+                    mcpServers={"p": {"command": "python3", "args": ["server.py"]}}
+                ),
+                SETTINGS: settings(enableAllProjectMcpServers=True, permissions={"deny": [rule]}),
+            },
+            run_programs=True,
+            config='of = ["mcp.p"]\n[mcp.p]\ntools_file = "tools.json"',
+        )
+        for what, rule in {"server": "mcp__p", "tool": "mcp__p__a"}.items()
+    },
     "a-read": Case(
         {
             "CLAUDE.md": "MARKROOT\n",

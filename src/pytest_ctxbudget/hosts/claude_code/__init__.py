@@ -2,6 +2,7 @@
 
 from pytest_ctxbudget.hosts.claude_code import (
     agents,
+    built_in,
     imports,
     instructions,
     listings,
@@ -36,12 +37,20 @@ def load(launch: Launch) -> None:
     files.add_start_up_files()
     memory.add_auto_memory(launch, settings)
     wording.add_wording(launch, settings)
-    scoped = listings.list_skills(launch, settings)
-    agents.add_agents(launch, settings)
+    found = agents.find_agents(launch, settings)
+    main = found.get(settings.text("agent"))
+    has_skills = not main or agents.has_tool(main.front, "Skill")
+    scoped = listings.list_skills(launch, settings) if has_skills else []
+    if main:
+        agents.add_main_agent(launch, main)
+    if not main or agents.has_tool(main.front, "Agent"):
+        agents.list_agents(launch, settings, found)
+    built_in.adjust_tools(launch, settings)
     files.add_what_loads_later()
-    later = LaterSkills(launch, settings)
-    later.add_scoped(scoped)
-    later.add_nested()
+    if has_skills:
+        later = LaterSkills(launch, settings)
+        later.add_scoped(scoped)
+        later.add_nested()
 
 
 HOST = Host(

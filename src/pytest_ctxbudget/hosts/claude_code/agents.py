@@ -2,7 +2,7 @@
 
 from pytest_ctxbudget.hosts.claude_code.memory import add_memory
 from pytest_ctxbudget.hosts.claude_code.plugins import PLUGINS, enabled_plugins, listed_names
-from pytest_ctxbudget.hosts.claude_code.settings import denied
+from pytest_ctxbudget.hosts.claude_code.settings import denied, lacks_tool, with_current_names
 from pytest_ctxbudget.hosts.claude_code.skills import within_size
 from pytest_ctxbudget.hosts.claude_code.slips import describes_with_a_collection, find_slip
 from pytest_ctxbudget.hosts.sources import FileSource
@@ -25,26 +25,38 @@ _BUILT_IN = {
 """A subagent with such a name takes the place of the client's own."""
 
 
-def add_agents(launch: Launch, settings: Settings) -> None:
-    refused = denied(settings)
+def find_agents(launch: Launch, settings: Settings) -> dict[str, Prompt]:
     agents = _by_name(launch)
     for plugin in enabled_plugins(launch, settings):
         agents |= _of_plugin(launch, plugin)
+    return agents
+
+
+def has_tool(front: Frontmatter, tool: str) -> bool:
+    """Whether an agent's frontmatter leaves it this tool."""
+    tools = {each.partition("(")[0] for each in with_current_names(front.items("tools"))} or {"*"}
+    refused = with_current_names(front.items("disallowedTools"))
+    return bool(tools & {"*", tool}) and tool not in refused
+
+
+def list_agents(launch: Launch, settings: Settings, agents: dict[str, Prompt]) -> None:
+    if lacks_tool(settings, "Agent"):
+        return
+    refused = denied(settings)
     for name, agent in agents.items():
-        if name in settings.texts("agent"):
-            _add_main_agent(launch, agent)
-        if {"Agent", "Task", f"Agent({name})", f"Task({name})"}.intersection(refused):
+        if f"Agent({name})" in refused:
             continue
         description = agent.front.text("description")
         if launch.add_listing(agent.path, Listing(name, description), "subagent"):
             about = description.replace("\\n", "\n")
             line = f"- {name}: {about} (Tools: {_tools(agent.front)})\n"
             launch.send_listing(agent.path, line, "subagent")
-            if name in _BUILT_IN:
-                launch.send_saving(f"subagent {name}", _BUILT_IN[name])
+    for name, size in _BUILT_IN.items():
+        if name in agents or f"Agent({name})" in refused:
+            launch.send_saving(f"subagent {name}", size)
 
 
-def _add_main_agent(launch: Launch, agent: Prompt) -> None:
+def add_main_agent(launch: Launch, agent: Prompt) -> None:
     text = agent.body + agent.front.text("initialPrompt")
     launch.add_and_send(agent.path, text, "instructions", "main agent", text.strip())
     add_memory(launch, agent.front)

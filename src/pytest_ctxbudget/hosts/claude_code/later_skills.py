@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from pytest_ctxbudget.hosts.claude_code import listings
 from pytest_ctxbudget.hosts.claude_code.listings import SkillLine
-from pytest_ctxbudget.hosts.claude_code.plugins import enabled_plugins
-from pytest_ctxbudget.hosts.claude_code.settings import denied
+from pytest_ctxbudget.hosts.claude_code.settings import lacks_tool
 from pytest_ctxbudget.hosts.claude_code.skills import SKILLS, Skill, find_skills, read_skills
 from pytest_ctxbudget.hosts.steps.braces import globs_at
 from pytest_ctxbudget.hosts.steps.launch import Launch, Prompt
@@ -48,9 +47,7 @@ class LaterSkills:
         by_home: dict[str, list[Prompt]] = {}
         for prompt in read_skills(launch, list(homes)):
             by_home.setdefault(homes[prompt.path], []).append(prompt)
-        at_start = {
-            each.key for each in find_skills(launch, enabled_plugins(launch, self.settings))
-        }
+        at_start = {each.key for each in find_skills(launch, self.settings)}
         for home, prompts in by_home.items():
             above = set()
             for folder in folders_above(home):
@@ -93,7 +90,7 @@ class LaterSkills:
 
     def _send(self, lines: Sequence[SkillLine], trigger: Trigger, reason: str) -> bool:
         """Send lines under a cap of their own, and say whether there were any."""
-        if not lines or "Skill" in denied(self.settings):
+        if not lines or lacks_tool(self.settings, "Skill"):
             return False
         launch = self.launch
         launch.send_later_frame("later skills", trigger, _HEADING)

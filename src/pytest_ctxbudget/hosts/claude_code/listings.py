@@ -1,12 +1,18 @@
 """The listing of skills and commands that Claude Code sends, within its caps."""
 
 import math
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from pytest_ctxbudget.hosts.claude_code.built_in import HIDING_OVERRIDES, adjust_skills
 from pytest_ctxbudget.hosts.claude_code.instructions import is_always_on
-from pytest_ctxbudget.hosts.claude_code.plugins import enabled_plugins
-from pytest_ctxbudget.hosts.claude_code.settings import chosen_model, denied, has_env_flag
+from pytest_ctxbudget.hosts.claude_code.settings import (
+    LONG_WINDOW,
+    chosen_model,
+    has_env_flag,
+    lacks_tool,
+)
 from pytest_ctxbudget.hosts.claude_code.skills import Skill, find_skills
 from pytest_ctxbudget.hosts.steps.launch import Launch, Prompt
 from pytest_ctxbudget.hosts.steps.texts import (
@@ -16,7 +22,7 @@ from pytest_ctxbudget.hosts.steps.texts import (
     without_tags,
 )
 from pytest_ctxbudget.model.budgets import Wrapping
-from pytest_ctxbudget.model.words import amount, some
+from pytest_ctxbudget.model.words import amount, some, width_of
 from pytest_ctxbudget.parts.listing import HIDDEN, Listing, listing_of
 from pytest_ctxbudget.parts.settings import Settings
 
@@ -24,37 +30,11 @@ _MAX_ENTRY_CHARS = 1536
 _MAX_FIRST_LINE = 100
 _DEFAULT_WINDOW = 1_000_000
 _OLDER_WINDOW = 200_000
-_OLDER_MODELS = (
-    "claude-3-5-haiku",
-    "claude-haiku-4-5",
-    "claude-opus-4-5",
-    "claude-opus-4-6",
-    "claude-sonnet-4-20250514",
-    "claude-sonnet-4-5",
-    "claude-sonnet-4-6",
-)
-"""The models that were observed to have that window, unless their name ends in `[1m]`."""
+_OLDER_MODEL = re.compile(r"claude-(?:3|[a-z]+-4(?![-.][7-9]\b))\b")
+"""Claude 3 to 4.6, anywhere in a name, since Bedrock, Vertex and routers add to both ends."""
 _CHARS_PER_TOKEN = 3
 _OLDER_CHARS_PER_TOKEN = 4
 _WINDOW_SHARE = 0.01
-_BUILT_IN_CHARS = 6314
-_UNBUNDLED = {"plugin-authoring": Wrapping(276, 67)}
-"""What stays of the built-in skills under `disableBundledSkills`."""
-_BUILT_IN = _UNBUNDLED | {
-    "code-review": Wrapping(1076, 259),
-    "dataviz": Wrapping(1460, 332),
-    "fewer-permission-prompts": Wrapping(192, 38),
-    "init": Wrapping(68, 16),
-    "keybindings-help": Wrapping(249, 58),
-    "loop": Wrapping(345, 91),
-    "run": Wrapping(369, 81),
-    "security-review": Wrapping(91, 17),
-    "simplify": Wrapping(191, 42),
-    "update-config": Wrapping(708, 154),
-}
-"""An entry with such a name takes the place of the client's own."""
-BUILT_IN_NAMES = frozenset(_BUILT_IN)
-_HIDING_OVERRIDES = frozenset({"off", "user-invocable-only"})
 
 
 class SkillLine(NamedTuple):
@@ -71,9 +51,9 @@ class SkillLine(NamedTuple):
 
 def list_skills(launch: Launch, settings: Settings) -> list[Skill]:
     """List what is there from the start, and return the skills that wait for a matching file."""
-    if "Skill" in denied(settings):
+    if lacks_tool(settings, "Skill"):
         return []
-    skills = find_skills(launch, enabled_plugins(launch, settings))
+    skills = find_skills(launch, settings)
     keys = {skill.key for skill in skills}
     lines, scoped = [], []
     for skill in skills:
@@ -92,7 +72,10 @@ def line_of(settings: Settings, skill: Skill, entry: Listing, keys: set[str]) ->
 
 
 def fitted(lines: Sequence[SkillLine], room: int) -> list[SkillLine]:
-    """Every name is sent, and in order each description that still fits."""
+    """Every name is sent, and in order each description that still fits.
+
+    The client measures the listing as a terminal would, so a wide character counts twice.
+    """
     room -= sum(map(_name_length, lines))
     kept = []
     for line in lines:
@@ -106,18 +89,18 @@ def fitted(lines: Sequence[SkillLine], room: int) -> list[SkillLine]:
 
 
 def _name_length(line: SkillLine) -> int:
-    return utf16_length(f"- {line.name}\n")
+    return width_of(f"- {line.name}\n")
 
 
 def _about_length(line: SkillLine) -> int:
-    return utf16_length(f": {line.about}") + line.wrapping.bytes if line.about else 0
+    return width_of(f": {line.about}") + line.wrapping.bytes if line.about else 0
 
 
 def entry_of(launch: Launch, settings: Settings, skill: Skill) -> Listing | None:
     """What is listed of a skill, or `None` if it is hidden."""
     prompt = skill.prompt
     overrides = settings.texts("skillOverrides", skill.key)
-    if prompt.front.flag(HIDDEN) or _HIDING_OVERRIDES.intersection(overrides):
+    if prompt.front.flag(HIDDEN) or HIDING_OVERRIDES.intersection(overrides):
         return None
     listing = listing_of(prompt.front, prompt.folder_name)
     if skill.what == "command":
@@ -184,19 +167,19 @@ def _window_chars(launch: Launch, settings: Settings) -> int:
     if launch.window:
         is_older = launch.window <= _OLDER_WINDOW
         return launch.window * (_OLDER_CHARS_PER_TOKEN if is_older else _CHARS_PER_TOKEN)
-    model = chosen_model(settings)
-    long_window_is_off = has_env_flag(settings, "CLAUDE_CODE_DISABLE_1M_CONTEXT")
-    if model.startswith(_OLDER_MODELS) and (long_window_is_off or not model.endswith("[1m]")):
-        return _OLDER_WINDOW * _OLDER_CHARS_PER_TOKEN
-    if long_window_is_off:
-        return _OLDER_WINDOW * _CHARS_PER_TOKEN
-    return _DEFAULT_WINDOW * _CHARS_PER_TOKEN
+    model = chosen_model(settings).lower()
+    is_older = bool(_OLDER_MODEL.search(model))
+    is_short = is_older and LONG_WINDOW not in model
+    if is_short or has_env_flag(settings, "CLAUDE_CODE_DISABLE_1M_CONTEXT"):
+        window = _OLDER_WINDOW
+    else:
+        window = _DEFAULT_WINDOW
+    return window * (_OLDER_CHARS_PER_TOKEN if is_older else _CHARS_PER_TOKEN)
 
 
 def _send(launch: Launch, settings: Settings, lines: Sequence[SkillLine]) -> None:
     cap = listing_cap(launch, settings)
-    unbundled = settings.is_on("disableBundledSkills")
-    built_in = sum(size.bytes for size in _UNBUNDLED.values()) if unbundled else _BUILT_IN_CHARS
+    built_in = adjust_skills(launch, settings, {line.skill.key for line in lines})
     wanted = built_in + sum(_name_length(line) + _about_length(line) for line in lines)
     launch.gauge("Claude Code's cap on the skill listing", wanted, cap, "characters")
     dropped = []
@@ -205,8 +188,6 @@ def _send(launch: Launch, settings: Settings, lines: Sequence[SkillLine]) -> Non
         if line.about != whole.about:
             dropped.append(skill.key)
         launch.send_listing(skill.prompt.path, line.text, skill.what)
-    listed = {line.skill.key for line in lines}
-    _subtract_built_in(launch, settings, _UNBUNDLED if unbundled else _BUILT_IN, listed)
     if dropped:
         launch.warn(
             "listing-cap",
@@ -214,16 +195,3 @@ def _send(launch: Launch, settings: Settings, lines: Sequence[SkillLine]) -> Non
             f"take about {built_in:,}. It drops {amount(len(dropped), 'descriptions')} "
             f"of {len(lines):,}: {some(dropped, 10)}. Shorten them, or hide some skills.",
         )
-
-
-def _subtract_built_in(
-    launch: Launch, settings: Settings, built_in: dict[str, Wrapping], listed: set[str]
-) -> None:
-    """Take off each of the client's own entries that is replaced, hidden or cut to its name."""
-    for name, size in built_in.items():
-        overrides = settings.texts("skillOverrides", name)
-        if name in listed or _HIDING_OVERRIDES.intersection(overrides):
-            launch.send_saving(f"skill {name}", size)
-        elif "name-only" in overrides:
-            launch.send_saving(f"skill {name}", size)
-            launch.send_frame(f"name of the skill {name}", text=f"- {name}\n")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pytest_ctxbudget.hosts.claude_code.settings import read_settings
+from pytest_ctxbudget.hosts.claude_code.settings import lacks_tool, read_settings
 from pytest_ctxbudget.hosts.steps.launch import Launch
 from pytest_ctxbudget.hosts.steps.servers import (
     Server,
@@ -21,12 +21,14 @@ _MAX_CHARACTERS = 4_096
 
 def add_servers(launch: Launch, servers: Sequence[Server]) -> None:
     defined = Settings(launch.collector, launch.existing(launch.chain, SERVERS_FILE))
-    tool_search = read_settings(launch).last("env", "ENABLE_TOOL_SEARCH")
-    never_defers = str(tool_search).lower() in ("false", "0")
+    settings = read_settings(launch)
+    never_defers = lacks_tool(settings, "ToolSearch")
     for server in servers:
         loads_whole = never_defers or defined.is_on("mcpServers", server.name, "alwaysLoad")
         for tool in server.tools:
             name = plain(f"mcp__{server.name}__{tool_name(tool)}")
+            if lacks_tool(settings, name) or lacks_tool(settings, plain(f"mcp__{server.name}")):
+                continue
             if loads_whole or "anthropic/alwaysLoad" in tool.flags:
                 add_sent(launch, tool, definition(tool, name, _MAX_CHARACTERS), Wrapping(2, 0))
             else:

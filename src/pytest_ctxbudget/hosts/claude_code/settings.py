@@ -1,6 +1,9 @@
 """The project settings that Claude Code accepts."""
 
 import json
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
 
 from pytest_ctxbudget.hosts.steps.launch import Launch
 from pytest_ctxbudget.model.errors import UnreadableError
@@ -23,6 +26,16 @@ _TYPES: dict[str, tuple[type, ...]] = {
     "skillListingMaxDescChars": (int,),
     "skillOverrides": (dict,),
 }
+LONG_WINDOW = "[1m]"
+_FAMILIES = {"": "opus", "opusplan": "sonnet"}
+"""The alias by which the client picks the first request's model, where that is not its name."""
+_RETIRED_MODELS = (
+    "claude-opus-4-0",
+    "claude-opus-4-20250514",
+    "claude-opus-4-1",
+    "claude-opus-4-1-20250805",
+)
+"""The client asks for the current Opus in place of these."""
 
 
 def read_settings(launch: Launch) -> Settings:
@@ -55,17 +68,46 @@ def has_hour_cache(settings: Settings) -> bool:
 
 
 def chosen_model(settings: Settings) -> str:
-    """The model that the settings name, as they spell it. Empty for the client's default."""
-    return settings.text("env", "ANTHROPIC_MODEL") or settings.text("model")
+    """The model that the settings lead to, or its alias. Empty for the client's default."""
+    written = settings.text("env", "ANTHROPIC_MODEL") or settings.text("model")
+    name, suffix, _ = written.lower().partition(LONG_WINDOW)
+    if name in _RETIRED_MODELS:
+        name, written = "opus", f"opus{suffix}"
+    pinned = settings.text("env", f"ANTHROPIC_DEFAULT_{_FAMILIES.get(name, name).upper()}_MODEL")
+    return pinned.removesuffix(suffix) + suffix if pinned else written
 
 
 def denied(settings: Settings) -> list[str]:
-    return settings.texts("permissions", "deny", merged=True)
+    return with_current_names(settings.texts("permissions", "deny", merged=True))
+
+
+def with_current_names(rules: Iterable[str]) -> list[str]:
+    """Rules about tools. `Task` is the former name of `Agent`."""
+    return [re.sub(r"^Task\b", "Agent", rule) for rule in rules]
+
+
+def lacks_tool(settings: Settings, tool: str) -> bool:
+    """Whether a whole tool is taken away. A rule such as `Bash(rm *)` only refuses some calls."""
+    if tool == "Workflow" and has_no_workflows(settings):
+        return True
+    if tool == "ToolSearch" and _has_no_tool_search(settings):
+        return True
+    return any(fnmatchcase(tool, rule.removesuffix("(*)")) for rule in denied(settings))
+
+
+def has_no_workflows(settings: Settings) -> bool:
+    is_disabled = settings.is_on("disableWorkflows") or settings.is_off("enableWorkflows")
+    return is_disabled or has_env_flag(settings, "CLAUDE_CODE_DISABLE_WORKFLOWS")
+
+
+def _has_no_tool_search(settings: Settings) -> bool:
+    is_off = str(settings.last("env", "ENABLE_TOOL_SEARCH")).lower() in ("false", "0")
+    return is_off or has_env_flag(settings, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS")
 
 
 def denied_reads(settings: Settings) -> list[str]:
     """The globs of `Read(PATH)`, from the start folder. As in .gitignore, a name has any depth."""
-    globs = []
+    globs = ["**/*"] if lacks_tool(settings, "Read") else []
     for rule in denied(settings):
         if rule.startswith("Read(") and not rule.startswith(("Read(//", "Read(~")):
             glob = rule.removeprefix("Read(").removesuffix(")").removeprefix("./").rstrip("/")

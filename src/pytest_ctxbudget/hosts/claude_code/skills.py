@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_ctxbudget.hosts.claude_code.plugins import PLUGINS, listed_names
+from pytest_ctxbudget.hosts.claude_code.plugins import PLUGINS, enabled_plugins, listed_names
+from pytest_ctxbudget.hosts.claude_code.settings import has_no_workflows
 from pytest_ctxbudget.hosts.claude_code.slips import describes_with_a_collection, find_slip
 from pytest_ctxbudget.hosts.sources import FileSource
 from pytest_ctxbudget.hosts.steps.launch import Launch, Prompt
@@ -14,6 +15,7 @@ from pytest_ctxbudget.inventory.layouts import Component
 from pytest_ctxbudget.inventory.manifests import DeclaredPlugin
 from pytest_ctxbudget.markdown.frontmatter import Frontmatter
 from pytest_ctxbudget.model.loading import What
+from pytest_ctxbudget.parts.settings import Settings
 
 _SKILL_FILES = (".claude/skills/*/SKILL.md",)
 SKILLS = FileSource("skill", _SKILL_FILES, "nearest first", nested=_SKILL_FILES)
@@ -38,12 +40,14 @@ class Skill(NamedTuple):
     what: What = "skill"
 
 
-def find_skills(launch: Launch, plugins: Sequence[DeclaredPlugin]) -> list[Skill]:
+def find_skills(launch: Launch, settings: Settings) -> list[Skill]:
     """In the order of the listing. Of two with one key, the nearest skill wins."""
+    plugins = enabled_plugins(launch, settings)
     paths = SKILLS.find(launch)
     skills = [Skill(skill, skill.folder_name) for skill in read_skills(launch, paths)]
     by_key: dict[str, Skill] = {}
-    others = (*_commands(launch), *_workflows(launch), *_of_plugins(launch, plugins))
+    workflows = () if has_no_workflows(settings) else _workflows(launch)
+    others = (*_commands(launch), *workflows, *_of_plugins(launch, plugins))
     for skill in (*skills, *others):
         by_key.setdefault(skill.key, skill)
     return list(by_key.values())

@@ -3,6 +3,7 @@
 import posixpath
 
 from pytest_ctxbudget.hosts.claude_code import listings
+from pytest_ctxbudget.hosts.claude_code.agents import has_tool
 from pytest_ctxbudget.hosts.claude_code.instructions import Instructions
 from pytest_ctxbudget.hosts.claude_code.memory import add_memory
 from pytest_ctxbudget.hosts.claude_code.plugins import PLUGINS
@@ -27,7 +28,7 @@ _PRELOADED = Wrapping(130, 32)
 def load_subagent(launch: Launch, path: str, front: Frontmatter) -> None:
     if not front.flag("omitClaudeMd"):
         share_files(launch, _add_start_up_files)
-    if _has_skill_tool(front):
+    if has_tool(front, "Skill"):
         share_listing(launch, _list_skills)
     for name in front.items("skills"):
         skill = _skill_named(launch, path, name)
@@ -46,11 +47,6 @@ def load_subagent(launch: Launch, path: str, front: Frontmatter) -> None:
 
 def _add_start_up_files(launch: Launch) -> None:
     Instructions(launch, read_settings(launch)).add_start_up_files()
-
-
-def _has_skill_tool(front: Frontmatter) -> bool:
-    tools = {tool.partition("(")[0] for tool in front.items("tools")} or {"*"}
-    return bool(tools & {"*", "Skill"}) and "Skill" not in front.items("disallowedTools")
 
 
 def _list_skills(launch: Launch) -> None:

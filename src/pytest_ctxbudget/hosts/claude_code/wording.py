@@ -1,5 +1,6 @@
 """The settings that change how Claude Code writes: its style, language and attribution."""
 
+from pytest_ctxbudget.hosts.claude_code.settings import has_env_flag
 from pytest_ctxbudget.hosts.steps.launch import Launch, Prompt
 from pytest_ctxbudget.model.budgets import Wrapping
 from pytest_ctxbudget.parts.settings import Settings
@@ -14,6 +15,8 @@ _BUILT_IN_STYLES = {
 }
 _ALIKE = 0.8
 _LANGUAGE = Wrapping(450, 92)
+_GIT_INSTRUCTIONS = Wrapping(1982, 465)
+"""These include the attribution."""
 _ATTRIBUTION = Wrapping(583, 134)
 """The whole passage, which goes when neither commits nor pull requests have a text."""
 _ATTRIBUTION_TEXTS = {"commit": Wrapping(55, 23), "pr": Wrapping(65, 18)}
@@ -28,7 +31,11 @@ def add_wording(launch: Launch, settings: Settings) -> None:
     for language in settings.texts("language"):
         # The instruction to answer in a language names it three times.
         launch.send_frame("language", _LANGUAGE, text=f" {language}" * 3)
-    _add_attribution(launch, settings)
+    is_disabled = has_env_flag(settings, "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS")
+    if is_disabled or settings.is_off("includeGitInstructions"):
+        launch.send_saving("git instructions", _GIT_INSTRUCTIONS)
+    else:
+        _add_attribution(launch, settings)
 
 
 def _add_attribution(launch: Launch, settings: Settings) -> None:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pytest_ctxbudget.hosts.claude_code.listings import BUILT_IN_NAMES
+from pytest_ctxbudget.hosts.claude_code.built_in import BUILT_IN_SKILLS
 from pytest_ctxbudget.sessions.claude_code.origins import Origins
 from pytest_ctxbudget.sessions.lines import TranscriptRow, text_of
 from pytest_ctxbudget.sessions.tally import ContextTally
@@ -115,7 +115,7 @@ class Offers:
             key = self._origins.skill(name)
             if key is None:
                 # The client's own come last, which also tells those of a later release.
-                among_built_in = among_built_in or name in BUILT_IN_NAMES
+                among_built_in = among_built_in or name in BUILT_IN_SKILLS
                 is_hosts = among_built_in and ":" not in name
                 key = EntryKey("skill", name, "host" if is_hosts else "home")
             self.skills[name] = key
