@@ -63,7 +63,7 @@ def without_code(text: str) -> str:
 
 
 def without_spans(text: str, *, escapes: bool = False) -> str:
-    """The same text, with all between two equal runs of backticks blanked out."""
+    """The same text, with all between two equal runs of backticks blanked out, line by line."""
     if "`" not in text:
         return text
     runs = [found.span() for found in _BACKTICKS.finditer(text)]
@@ -78,7 +78,8 @@ def without_spans(text: str, *, escapes: bool = False) -> str:
     pieces, position = [], 0
     for start, end in reversed(spans):
         if start >= position:
-            pieces += [text[position:start], " " * (end - start)]
+            blanks = (" " * len(line) for line in text[start:end].split("\n"))
+            pieces += [text[position:start], "\n".join(blanks)]
             position = end
     return "".join(pieces) + text[position:]
 
