@@ -27,9 +27,10 @@ _NEARBY = 120
 _EXPECTS_NO_FILE = re.compile(
     r"\b(?:removed|deleted|renamed|moved|retired|replaced|replaces|formerly|former|previously"
     r"|no longer|used to (?:be|live)|(?:re-?create|reintroduce)|not exist"
-    r"|is gone|no such file|until|generate[ds])\b",
+    r"|is gone|no such file|until|generate[ds]|now lives?|writes|written to)\b",
     re.IGNORECASE,
 )
+_WRAPPED_ON = re.compile(r"\s*+[a-z(]")
 _EXAMPLE = re.compile(
     r"\b(?:e\.g\.|for example|examples?\W*:|such as|like|(?:bad|good)\W*:[^/]*)\W*$", re.IGNORECASE
 )
@@ -163,15 +164,19 @@ def _missing_in(
         meanings = _meanings(citation, folders)
         if not meanings or any(tree.at(each).node for each in meanings):
             continue
-        if not _may_be_absent(citation, lines[citation.line - 1]):
+        if not _may_be_absent(citation, lines):
             yield DeadReference(real, citation, meanings)
 
 
-def _may_be_absent(citation: Citation, line: str) -> bool:
+def _may_be_absent(citation: Citation, lines: Sequence[str]) -> bool:
     """Whether the words around it make it an example, a build's output, or a thing of the past."""
+    line = lines[citation.line - 1]
     before = line[max(0, citation.start - _NEARBY) : citation.start]
     if citation.is_link:
         return bool(_EXAMPLE.search(before.rpartition("[")[0]))
+    following = lines[citation.line : citation.line + 1]
+    if following and _WRAPPED_ON.match(following[0]):
+        line += f" {following[0]}"
     nearby = before + line[citation.start : citation.stop + _NEARBY]
     return bool(_EXAMPLE.search(before) or _EXPECTS_NO_FILE.search(nearby))
 

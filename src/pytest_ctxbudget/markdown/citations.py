@@ -71,7 +71,10 @@ def _in_line(line: str, number: int) -> Iterator[Citation]:
         if "/" not in word[0] or "/..." in word[0]:
             continue
         path = _PATH.fullmatch(line, *word.span())
-        if path and "/" in path[1].rstrip("/") and not _PLACEHOLDER.search(path[1]):
+        if not path or "/" not in path[1].rstrip("/") or _PLACEHOLDER.search(path[1]):
+            continue
+        is_package = line.endswith("@", 0, path.start(1)) and not _FILE_NAME.search(path[1])
+        if not is_package:  # Such as `@acme/db`. With a file's name, `@` is an import.
             yield Citation((path[1],), number, *path.span(1), is_link=False)
 
 
