@@ -40,6 +40,14 @@ def test_an_import_that_claude_code_needs_is_hidden_from_copilot(project):
     assert cuts(project, "twice") == []
 
 
+def test_an_import_in_a_sentence_is_hidden_from_copilot_too(project):
+    project.write({"AGENTS.md": GUIDE, "CLAUDE.md": "The rules: read @AGENTS.md first\n"})
+    project.write({".github/copilot-instructions.md": "Be brief.\n"}).commit()
+    (cut,) = cuts(project, "Copilot loads AGENTS.md twice.")
+    apply(project, cut)
+    assert project.read("CLAUDE.md") == "The rules: read @AGENTS.md#claude first\n"
+
+
 def test_copied_skills_go_from_the_folder_that_fewer_hosts_read(project):
     project.write(skills(".agents", ".codex")).commit()
     (cut,) = cuts(project, "Codex lists 3 skills twice.")

@@ -1,10 +1,12 @@
 """`repeated-text`: a file that a host sends twice, because two routes lead to it."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from pytest_ctxbudget.hosts import HOSTS
+from pytest_ctxbudget.markdown.blocks import without_spans
 from pytest_ctxbudget.model.budgets import Budget, Part
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
 from pytest_ctxbudget.suggestions.doubles import NOTHING, loses_nothing, program, sent_twice
@@ -14,10 +16,11 @@ from pytest_ctxbudget.trees.tree import Tree
 
 _FRAGMENT = "#claude"
 """Claude Code follows an import that has a fragment, and Copilot does not."""
+_IMPORT = re.compile(r"(?<!\S)@\S+")
 
 
 class _Route(NamedTuple):
-    """A line that only imports a file, or a link to it."""
+    """A line that imports a file, or a link to it."""
 
     path: str
     line: int
@@ -45,15 +48,15 @@ def find(subject: Subject) -> Iterator[Candidate]:
 
 
 def _imports(subject: Subject, budget: Budget, twice: set[str]) -> list[_Route]:
-    """The last line that does nothing but import each file."""
+    """The last line that imports each file."""
     tree = subject.tree
     last: dict[str, _Route] = {}
     for part in subject.whole_files(budget):
         for number, line in prose_lines(tree.text(part.path)):
-            if line.startswith("@") and len(line.split()) == 1:
-                real = tree.locate(tree.join(posixpath.dirname(part.path), line[1:].strip())).real
+            for written in _IMPORT.findall(without_spans(line)):
+                real = tree.locate(tree.join(posixpath.dirname(part.path), written[1:])).real
                 if real in twice:
-                    last[real] = _Route(part.path, number, real, line.strip())
+                    last[real] = _Route(part.path, number, real, written)
     return list(last.values())
 
 
@@ -78,17 +81,24 @@ def _may_import(path: str) -> bool:
 
 def _without_imports(tree: Tree, host: str, routes: list[_Route]) -> Iterator[Candidate]:
     first = routes[0]
+    lines = [tree.text(each.path).split("\n")[each.line - 1] for each in routes]
+    are_alone = all(len(line.split()) == 1 for line in lines)
     deletions = tuple(LineEdit(each.path, each.line, each.line + 1) for each in routes)
     deleted = _cut(tree, host, routes, f"Delete the import in {first.path}", deletions)
     # Claude Code reads AGENTS.md when CLAUDE.md is empty, but only until someone adds a personal
     # or a nested one. So the deletion has to hold with other text in the file.
     filled = tuple(edit._replace(text="Other text.\n") for edit in deletions)
-    if loses_nothing(tree, deleted._replace(edits=filled)):
+    if are_alone and loses_nothing(tree, deleted._replace(edits=filled)):
         yield deleted
         return
+    marked_lines: dict[tuple[str, int], str] = {}
+    for route, line in zip(routes, lines, strict=True):
+        words = re.split(r"(\s+)", marked_lines.get((route.path, route.line), line))
+        marked_words = (word + _FRAGMENT if word == route.written else word for word in words)
+        marked_lines[route.path, route.line] = "".join(marked_words)
     edits = tuple(
-        LineEdit(each.path, each.line, each.line + 1, f"{each.written}{_FRAGMENT}\n")
-        for each in routes
+        LineEdit(path, number, number + 1, f"{line}\n")
+        for (path, number), line in marked_lines.items()
     )
     how = (
         f"Claude Code follows an import with a fragment and {host} does not, "
