@@ -21,7 +21,7 @@ def test_the_pointer_takes_its_topic_from_the_title(project):
     project.write({"CLAUDE.md": "- @a.md\n", "a.md": f"# Billing\n\n{T}"})
     (candidate,) = proposed(hosts(project, "claude-code"), find)
     carry_out(project, candidate)
-    assert project.read("CLAUDE.md") == '- Read `a.md` when the task is about "Billing".\n'
+    assert project.read("CLAUDE.md") == '- Read `a.md` when the task touches "Billing".\n'
 
 
 def test_two_imports_on_a_line_are_two_suggestions(project):

@@ -49,6 +49,10 @@ def test_small_subsections_add_up_and_the_pointer_names_them(project):
         "- Use the staging queue.\n",
         "- The first queue is frozen.\n",
         "- Line length: 100\n",
+        "- The mail queue depends only on the clock.\n",
+        "- A flag empties it, only do that on purpose.\n",
+        "- Update the map after a queue is added.\n",
+        "- The regions are in [the map](docs/map.md).\n",
         "- Job names are in snake_case.\n",
         "- A new column requires a migration.\n",
         "- The mail queue is there only for receipts.\n",
@@ -180,9 +184,9 @@ def test_what_one_occasion_requires_moves_and_its_prohibition_stays(project):
 
 
 @pytest.mark.parametrize(
-    ("title", "moves"), [("Translations", True), ("Style", False), ("Frontend code", False)]
+    ("title", "moves"), [("Adding a page", True), ("Translations", False), ("Style", False)]
 )
-def test_advice_moves_only_under_a_specialty(project, title, moves):
+def test_advice_goes_behind_a_pointer_only_under_an_occasion(project, title, moves):
     advice = "".join(f"- Use the prefix p{n} for the keys of that page.\n" for n in range(20))
     assert bool(cuts(project, f"## {title}\n\n{advice}")) == moves
 
@@ -193,11 +197,128 @@ def test_paths_that_are_gone_make_no_scope(project):
     assert "when to read it" in candidate.action
 
 
-def test_part_of_a_list_takes_a_copy_of_its_lead_in(project):
-    lead = "**The queues of the old cluster**\n"
-    left = left_after(project, f"## Queues\n\n{lead}{FACTS}- Never drain one.\n")
-    assert f"{lead}- Never drain one.\n" in left
-    assert lead + FACTS in project.read("agent-docs/queues.md")
+def test_a_prohibition_stays_with_its_lead_in_and_the_document_has_no_hole(project):
+    lead, ban = "**The queues of the old cluster**\n", "- Never drain one.\n"
+    left = left_after(project, f"## Queues\n\n{lead}{FACTS}{ban}- The last is slow.\n")
+    assert left.endswith(f"{lead}{ban}")
+    whole = f"# Queues\n\n{lead}{FACTS}{ban}- The last is slow.\n"
+    assert project.read("agent-docs/queues.md") == whole
+
+
+@pytest.mark.parametrize(
+    "fact",
+    [
+        "- The mail queue runs only on Linux, rather than on every machine.\n",
+        "- The names are sorted so that links don't break.\n",
+        "- `drain()` - Use a timeout in seconds.\n",
+        "- Handle retries\n",
+        "- The most important queue requires Redis, and cannot be paused.\n",
+        "```sh\n# The port\nPORT=4444\n```\n",
+    ],
+)
+def test_a_fact_with_the_words_of_an_order_moves(project, fact):
+    assert fact not in left_after(project, f"## Queues\n\n{FACTS}\n{fact}")
+
+
+def test_only_the_row_that_binds_stays_of_a_table(project):
+    head, ban = "| Queue | Holds |\n| --- | --- |\n", "| ledger | Money. Never drain it. |\n"
+    rows = "".join(f"| number {n} | the jobs of one region |\n" for n in range(30))
+    assert left_after(project, f"## Queues\n\n{head}{rows}{ban}").endswith(f".\n\n{head}{ban}")
+    assert project.read("agent-docs/queues.md").endswith(head + rows + ban)
+
+
+def test_only_the_nested_item_that_binds_stays_of_a_long_item(project):
+    nested = "".join(f"  {line}" for line in FACTS.splitlines(keepends=True))
+    left = left_after(project, f"## Queues\n\n- The old cluster\n{nested}  - Never drain one.\n")
+    assert left.endswith("\n\n- The old cluster\n  - Never drain one.\n")
+
+
+def test_an_order_keeps_what_it_looks_back_to(project):
+    kept = "Each job has:\n\n- a name\n- a region\n\nBoth must be set.\n"
+    assert kept in left_after(project, f"## Queues\n\n{FACTS}\n{kept}")
+
+
+def test_steps_under_headings_arrive_whole(project):
+    ban = "### 2. Tag\n\nNever move a tag.\n\n"
+    steps = f"### 1. Count\n\n{FACTS}\n{ban}### 3. Count again\n\n{FACTS}"
+    left = left_after(project, f"## Releasing\n\n{steps}")
+    assert "Never move a tag." in left
+    assert "queue number" not in left
+    assert project.read("agent-docs/releasing.md") == f"# Releasing\n\n{steps.replace('###', '##')}"
+
+
+def test_the_order_that_leads_to_an_occasion_stays(project):
+    order = "When you add a column, write a migration.\n"
+    assert order in left_after(project, f"## Database migrations\n\n{order}\n{FACTS}")
+
+
+@pytest.mark.parametrize("title", ["Commit messages", "Contributing", "Use small queues"])
+def test_what_most_tasks_need_stays_however_it_is_worded(project, title):
+    assert cuts(project, f"## {title}\n\n{FACTS}") == []
+
+
+def test_a_list_of_documents_to_read_stays(project):
+    files = {f"docs/agents/part{n}.md": "Hello.\n" for n in range(20)}
+    rows = "".join(f"- [Part]({path}) is for the work on one region.\n" for path in files)
+    assert cuts(project, f"## Knowledge\n\n{rows}", files) == []
+
+
+def test_short_sections_share_one_pointer(project):
+    some = "".join(FACTS.splitlines(keepends=True)[:6])
+    sections = [f"## {title}\n\n{some}\n" for title in ("Mail", "Bills", "Maps", "Search")]
+    style = "## Style\n\nBe brief.\n\n"
+    left = left_after(project, f"# Shop\n\n{sections[0]}{style}{''.join(sections[1:])}")
+    pointer = "when the task touches one of these: Mail; Bills; Maps; Search."
+    assert left == f"# Shop\n\n## Reference\n\nRead `agent-docs/reference.md` {pointer}\n\n{style}"
+    assert project.read("agent-docs/reference.md") == f"# Reference\n\n{''.join(sections)}"[:-1]
+
+
+def test_a_table_of_contents_is_deleted(project):
+    links = "".join(f"{n}. [The rule number {n}](#the-rule-number-{n})\n" for n in range(1, 12))
+    (candidate,) = cuts(project, f"# Shop\n\n## Contents\n\n{links}\n## Style\n\nBe brief.\n")
+    carry_out(project, candidate)
+    assert project.read("CLAUDE.md") == "# Shop\n\n## Style\n\nBe brief.\n"
+
+
+def test_a_tour_that_says_what_must_hold_stays(project):
+    tour = "".join(f"src/p{n}/  # the code of part {n}\n" for n in range(20))
+    files = {f"src/p{n}/a.py": "" for n in range(20)}
+    assert cuts(project, f"## Layout\n\n```\n{tour}hooks/  # must stay here\n```\n", files) == []
+
+
+@pytest.mark.parametrize(
+    ("folder", "files"), [("app/models", {}), ("shop", {f"shop/{n}.py": "" for n in range(100)})]
+)
+def test_a_layer_or_most_of_the_code_is_no_scope(project, folder, files):
+    text = f"## Jobs\n\nThe code is in `{folder}/a.py` and `{folder}/b.py`.\n\n{FACTS}"
+    (candidate,) = cuts(project, text, {f"{folder}/a.py": "", f"{folder}/b.py": "", **files})
+    assert "when to read it" in candidate.action
+
+
+def test_no_section_joins_a_file_that_has_one_of_its_name(project):
+    text = f"## Jobs\n\nThe code is in `jobs/a.py` and `jobs/b.py`.\n\n{FACTS}"
+    files = {"jobs/a.py": "", "jobs/b.py": "", "jobs/CLAUDE.md": "## Jobs\n\nHello.\n"}
+    (candidate,) = cuts(project, text, files)
+    assert "jobs/CLAUDE.md" not in candidate.action
+
+
+def test_an_imported_readme_is_left_whole(project):
+    assert cuts(project, "@README.md\n", {"README.md": f"## Queues\n\n{FACTS}"}) == []
+
+
+@pytest.mark.parametrize(
+    "code", ["The tool is `make\ncheck`, wrapped.\n", "```\n<!-- START -->\n```\n"]
+)
+def test_wrapped_code_and_a_quoted_marker_do_not_stop_a_move(project, code):
+    assert "queue number" not in left_after(project, f"## Queues\n\n{code}\n{FACTS}")
+
+
+def test_a_file_that_codex_cuts_short_is_cut_although_nothing_is_saved_at_first(project):
+    rules = "- Never drop the table of orders.\n" * 1200
+    project.write({"AGENTS.md": f"## Queues\n\n{FACTS}\n## Style\n\n{rules}"}).commit()
+    output = " ".join(hosts(project, "codex").cli("suggest").stdout.split())
+    assert 'Move "Queues"' in output
+    assert "It makes room for text that codex now cuts off." in output
 
 
 def test_a_failing_gate_looks_for_no_dead_text(project):

@@ -9,7 +9,7 @@ from tests.suggestions.proposing import hosts, proposed
 from tests.support import REFERENCE
 
 NOTES = f"# Notes\n\nBe brief.\n\n## Web\n\n{REFERENCE}\n## End\n\nBye.\n"
-POINTER = 'Read `agent-docs/web.md` when the task is about "Web".\n'
+POINTER = 'Read `agent-docs/web.md` when the task touches "Web".\n'
 WEB = {"web/a.ts": ""}
 
 
@@ -63,12 +63,12 @@ def test_a_new_name_is_free_and_not_ignored(project, files, home):
     assert moved(project) == {"CLAUDE.md", home}
 
 
-def test_items_that_leave_a_list_take_a_copy_of_its_opening(project):
+def test_context_stays_and_is_copied_along(project):
     opening, item = "The jobs are:\n", f"- {REFERENCE.replace(chr(10), ' ')}Sync.\n"
     project.write({"CLAUDE.md": f"## Web\n\n{opening}- Import\n{item}"})
 
     def cut(subject):
-        move = to_document(subject, Excerpt("CLAUDE.md", [(5, 6)], "Web"))
+        move = to_document(subject, Excerpt("CLAUDE.md", [(5, 6)], "Web", context=[3]))
         return Candidate("", "CLAUDE.md", 1, "", "", move.edits)
 
     applied(hosts(project, "claude-code"), cut)

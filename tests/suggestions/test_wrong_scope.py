@@ -97,3 +97,10 @@ def test_a_key_that_another_host_reads_through_a_link_stays(project):
     carry_out(project, candidate)
     assert project.read(CLAUDE[1]) == rule('globs: b\npaths:\n  - "b"\n')
     assert CLAUDE[1] not in always_loaded(project, "claude-code")
+
+
+def test_a_prohibition_that_its_author_set_to_always_load_is_left(project):
+    host, path = CURSOR
+    text = rule("globs: b\nalwaysApply: true\n") + "Never add a style.\n"
+    hosts(project.write({path: text, "b": ""}), host).commit()
+    assert proposed(project, find) == []

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from pytest_ctxbudget.budgets.dead_references import DEAD_REFERENCE
 from pytest_ctxbudget.model.advice import (
     Advice,
     ConfigFigures,
@@ -104,8 +105,8 @@ def advise(
         )
         for cut in listed
     ]
-    # A mend that saves nothing gives way to a cut of the same lines.
-    savers_first = sorted(listed, key=lambda cut: max(trials.saves([cut]).values()) <= 0)
+    # A mend gives way to a cut of the same lines.
+    savers_first = sorted(listed, key=lambda cut: cut.rule == DEAD_REFERENCE)
     plan = [cut for cut in savers_first if cut.change != "manual"]
     if not (request.ids or goal):
         shown = {each.id for each in screenful(suggestions)}

@@ -50,6 +50,8 @@ class Candidate(NamedTuple):
     """Whether it risks little, as a scope, a tour or dead text does. Safe cuts come next."""
     about: str = ""
     """What it cuts, such as a heading, for its id. By default, the text at `line`."""
+    makes_room: int = 0
+    """The tokens that it takes from a file that a host cuts short, and so may not save."""
 
     @property
     def risk(self) -> Risk:

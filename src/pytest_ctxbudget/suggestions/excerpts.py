@@ -5,7 +5,7 @@ import collections
 import functools
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pytest_ctxbudget.markdown.sections import split
@@ -13,8 +13,6 @@ from pytest_ctxbudget.suggestions.candidates import LineEdit
 from pytest_ctxbudget.suggestions.overlay import lines_of
 
 _DEEPEST = 6
-_IN_A_LIST = re.compile(r"\s|(?:[-+*]|[0-9]{1,9}[.)])\s")
-_NOT_PROSE = ("```", "~~~", "|", "<", "---", "@")
 _LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
 
 
@@ -80,19 +78,6 @@ class HeadedText:
             number += 1
         return number
 
-    def lead_in(self, number: int) -> range:
-        """The paragraph that opens the list which this line is in. Often none."""
-        last = number
-        while last and _IN_A_LIST.match(self.line(last)):
-            last -= 1
-        is_prose = self.is_content(last) and not self.line(last).startswith(_NOT_PROSE)
-        if last == number or not is_prose:
-            return range(0)
-        start = last + 1
-        while self.is_content(start - 1) and not self.line(start - 1).startswith(("```", "~~~")):
-            start -= 1
-        return range(start, last + 1)
-
     def over(self, number: int) -> list[Heading]:
         """The headings over a line, outermost first. A heading is over itself."""
         index = bisect.bisect_right(self.headings, number, key=lambda heading: heading.line)
@@ -107,24 +92,30 @@ def headed(text: str) -> HeadedText:
 class Extraction:
     """Some lines of a document, with the headings that they need."""
 
-    def __init__(self, document: HeadedText, numbers: Iterable[int], title: str) -> None:
-        """At least one of the lines is neither blank nor a heading."""
+    def __init__(
+        self, document: HeadedText, numbers: Iterable[int], title: str, context: Iterable[int] = ()
+    ) -> None:
+        """At least one of the lines is neither blank nor a heading. `context` is only copied."""
         self.document = document
         filled = sorted({number for number in numbers if not document.is_blank(number)})
         content = {number for number in filled if document.is_content(number)}
-        shared = [each for each in document.over(filled[0]) if each in document.over(filled[-1])]
-        named = [heading for heading in shared if heading.title == title]
-        self.top = (named or shared)[-1] if shared else None
+        copied = content.union(filter(document.is_content, context))
+        filled = sorted(copied.union(filled))
+        self.title = title
+        self.top = self._top_of(filled)
         """The heading of the whole section."""
         first = self.top.line if self.top else 0
         over = {each for number in filled for each in document.over(number) if each.line >= first}
         self.headings = {heading.line: heading for heading in over}
-        # Items that leave a list make no sense without the words that open it.
-        run_starts = (number for number in content if number - 1 not in content)
-        leads = {each for number in run_starts for each in document.lead_in(number)}
-        self._copied = sorted(content | leads | self.headings.keys() - {first})
+        self._copied = sorted(copied | self.headings.keys() - {first})
         self._content = content
         self._emptied = {line for line in self.headings if self._loses_all(line)}
+
+    def _top_of(self, filled: Sequence[int]) -> Heading | None:
+        over_last = self.document.over(filled[-1])
+        shared = [each for each in self.document.over(filled[0]) if each in over_last]
+        named = [heading for heading in shared if heading.title == self.title]
+        return (named or shared)[-1] if shared else None
 
     def _loses_all(self, heading_line: int) -> bool:
         under = range(heading_line, self.document.stops[heading_line])
@@ -144,6 +135,9 @@ class Extraction:
         """The lines that leave, other than blank ones."""
         kept = {self.top.line} if self.top and keeps_top else set()
         return (self._content | self._emptied) - kept
+
+    def leaving(self) -> str:
+        return "".join(map(self.document.line, sorted(self._content)))
 
     def body(self, level: int) -> str:
         """The text that goes under a heading of this level."""
@@ -187,3 +181,21 @@ class Extraction:
             return LineEdit(path, start, document.next_filled(stop))
         had_gap = any(map(document.is_blank, range(start, stop)))
         return LineEdit(path, start, stop, "\n" if had_gap and not document.is_blank(stop) else "")
+
+
+class Gathering(Extraction):
+    """Whole sections from several places. Their pointer gets a heading, where the first was."""
+
+    def __init__(
+        self, document: HeadedText, numbers: Iterable[int], title: str, context: Iterable[int] = ()
+    ) -> None:
+        super().__init__(document, numbers, title, context)
+        self.headings = {line: self.headings[line] for line in self._emptied}
+        self._copied = sorted(self._content | self._emptied)
+
+    def _top_of(self, filled: Sequence[int]) -> None:
+        return None
+
+    def removal(self, path: str, pointer: str) -> list[LineEdit]:
+        marks = "#" * self.headings[min(self.headings)].level
+        return super().removal(path, f"{marks} {self.title}\n\n{pointer}")

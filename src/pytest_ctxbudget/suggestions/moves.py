@@ -13,7 +13,8 @@ from pytest_ctxbudget.hosts import HOSTS
 from pytest_ctxbudget.model.budgets import Budget
 from pytest_ctxbudget.suggestions import homes, relinking
 from pytest_ctxbudget.suggestions.candidates import LineEdit, Subject
-from pytest_ctxbudget.suggestions.excerpts import Extraction, headed, without_links
+from pytest_ctxbudget.suggestions.excerpts import Extraction, Gathering, headed, without_links
+from pytest_ctxbudget.suggestions.headings import when_about
 from pytest_ctxbudget.suggestions.homes import Home
 from pytest_ctxbudget.suggestions.overlay import lines_of
 from pytest_ctxbudget.suggestions.ownership import Ownership
@@ -32,6 +33,10 @@ class Excerpt(NamedTuple):
     """
     title: str
     """The section's heading, without its marks."""
+    context: Sequence[int] = ()
+    """Lines that stay, and that the new file gets too."""
+    is_gathered: bool = False
+    """Whether they are whole sections from all over the file. The title is then a new one."""
 
 
 class TextMove(NamedTuple):
@@ -84,12 +89,6 @@ def to_scope(subject: Subject, excerpt: Excerpt, scope: Sequence[str]) -> TextMo
         return None
     move = mover.move(chosen, arrivals, when if missing or mover.needs_a_pointer() else "")
     return move if mover.is_shorter(move) else None
-
-
-def when_about(title: str) -> str:
-    """When to read a document with this title, as the end of a pointer."""
-    topic = re.sub(r"^[^\w`]*(?:\d+[.)] )?|[*\"]|(?<!\S)@|[\s.:]+$", "", without_links(title))
-    return f'when the task is about "{topic}"' if topic else "when the task needs it"
 
 
 def _a_file_in(scope: str) -> str:
@@ -150,7 +149,9 @@ def _mover(subject: Subject, excerpt: Excerpt) -> "_Mover | None":
         return None
     if obstacle_to_edits(tree, payers.ownership, cuts):
         return None
-    return _Mover(subject, payers, excerpt, Extraction(document, numbers, excerpt.title))
+    extraction = Gathering if excerpt.is_gathered else Extraction
+    lines = extraction(document, numbers, excerpt.title, excerpt.context)
+    return _Mover(subject, payers, excerpt, lines)
 
 
 class _Mover:
@@ -197,7 +198,7 @@ class _Mover:
         )
 
     def is_shorter(self, move: TextMove) -> bool:
-        return self._subject.count(move.pointer) < self._subject.count(self._lines.body(1))
+        return self._subject.count(move.pointer) < self._subject.count(self._lines.leaving())
 
     def ways_into(
         self, home: Home, chosen: list[Home]
@@ -207,6 +208,8 @@ class _Mover:
         place = tree.at(home.path)
         if place.real in (self.names[0], *(tree.at(each.path).real for each in chosen)):
             return
+        if place.node and headed(tree.text(tree.shown(home.path))).title_counts[self._title]:
+            return  # It has such a section already, which a person must merge with this one.
         if chosen and home.is_nested and place.node is None:
             line = f"@{relinking.relative(chosen[0].path, home.path)}\n"
             yield chosen, [LineEdit(tree.shown(home.path), 1, 1, line)]

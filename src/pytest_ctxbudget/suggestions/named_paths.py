@@ -19,8 +19,25 @@ _LEAST_MENTIONS = 2
 _LEAST_ENTRIES = 3
 _WORDS_OF_A_LABEL = 12
 _SHARE = 0.8
-_TOO_WIDE = ("", "src", "app", "lib", "packages", "apps", "crates", "scripts", "bin")
+_FILES_OF_A_LARGE_FOLDER = 100
+_TOO_WIDE = (
+    "",
+    "src",
+    "app",
+    "lib",
+    "packages",
+    "apps",
+    "crates",
+    "scripts",
+    "bin",
+    "pkg",
+    "internal",
+    "cmd",
+    "docs",
+)
 """Folders that nearly every task enters, or that a task uses without opening a file there."""
+_LAYERS = ("models", "types", "utils", "helpers", "shared", "common", "core", "config")
+"""What is said of the code in these is needed by the code that calls it."""
 
 
 def scope_of(tree: Tree, folder: str, heading: Passage, body: Sequence[Passage]) -> list[str]:
@@ -41,9 +58,22 @@ def scope_of(tree: Tree, folder: str, heading: Passage, body: Sequence[Passage])
     if len(folders) < len(places):
         return []  # The file type may occur outside the folders, where a scope would miss it.
     common = posixpath.commonpath(folders)
-    if common in _TOO_WIDE or common.startswith("."):
+    if common in _TOO_WIDE or posixpath.basename(common) in _LAYERS or common.startswith("."):
         return []
-    return [f"{posixpath.join(folder, common)}/"]
+    scope = f"{posixpath.join(folder, common)}/"
+    return [] if _holds_most_files(tree, scope) else [scope]
+
+
+def _holds_most_files(tree: Tree, scope: str) -> bool:
+    """Most tasks would load what is scoped to it."""
+    paths = tree.origin.git_index.shared_paths() or []
+    start = f"{tree.locate(scope).real}/"
+    inside = sum(path.startswith(start) for path in paths)
+    return inside >= _FILES_OF_A_LARGE_FOLDER and inside * 2 > len(paths)
+
+
+def names_a_place(tree: Tree, folder: str, heading: Passage) -> bool:
+    return bool(_places(tree, folder, heading.text))
 
 
 def _without_asides(text: str) -> str:

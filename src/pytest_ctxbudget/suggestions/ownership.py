@@ -10,6 +10,7 @@ from collections.abc import Iterable
 
 from pytest_ctxbudget.hosts import HOSTS
 from pytest_ctxbudget.hosts.names import what_is
+from pytest_ctxbudget.markdown.blocks import without_code
 from pytest_ctxbudget.markdown.pointers import is_document
 from pytest_ctxbudget.model.budgets import Budget
 from pytest_ctxbudget.model.config import TARGET
@@ -57,6 +58,11 @@ def is_shared(tree: Tree, real: str) -> bool:
     return not (index.untracked(real) or index.outside_history(real))
 
 
+def is_for_agents(path: str) -> bool:
+    """Whether a file that loads may have been written for agents. People need a README whole."""
+    return path.lower().endswith(MARKDOWN) and not _FOR_PEOPLE.match(posixpath.basename(path))
+
+
 class Ownership:
     """Judges files by their real paths."""
 
@@ -94,9 +100,7 @@ class Ownership:
     def _find_objection(self, real: str) -> str:
         if not is_shared(self._tree, real):
             return "is personal, or not tracked here"
-        is_markdown = real.lower().endswith(MARKDOWN)
-        is_for_people = _FOR_PEOPLE.match(posixpath.basename(real))
-        if real not in self._agent_files or is_for_people or not is_markdown:
+        if real not in self._agent_files or not is_for_agents(real):
             return "is not a Markdown agent file"
         text = self._text(real)
         if _says_generated(text) or real in self._marked_generated:
@@ -158,7 +162,7 @@ def _says_generated(text: str) -> bool:
     top = "\n".join(_body(text).split("\n", _BANNER_LINES)[:_BANNER_LINES])
     if _BANNER.search(frontmatter + top) or _ADMISSION.search(text):
         return True
-    return any(_MARKER.search(comment) for comment in _COMMENT.findall(text))
+    return any(_MARKER.search(comment) for comment in _COMMENT.findall(without_code(text)))
 
 
 @functools.lru_cache(maxsize=8)
@@ -167,7 +171,7 @@ def _generated_regions(text: str) -> list[range]:
     everything = [range(sys.maxsize)]
     regions, outside = [], ""
     position, opened = 0, None
-    for comment in _COMMENT.finditer(text):
+    for comment in _COMMENT.finditer(without_code(text)):
         if opened is not None and _CLOSING.search(comment[1]):
             regions.append(range(line_at(text, opened), line_at(text, comment.end() - 1) + 1))
             position, opened = comment.end(), None

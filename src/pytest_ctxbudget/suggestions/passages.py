@@ -1,6 +1,7 @@
 """A document as the passages that can be compared and deleted one by one."""
 
 import re
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from pytest_ctxbudget.markdown import frontmatter
@@ -72,6 +73,31 @@ def _continues(earlier: Kind, kind: Kind, line: str, *, adjacent: bool) -> bool:
     if earlier == "item":
         return line[:1] in " \t" or (adjacent and kind == "paragraph")
     return adjacent and kind == earlier != "heading"
+
+
+def chars_in(some: Iterable[Passage]) -> int:
+    return sum(len(each.text) for each in some)
+
+
+def line_ranges(lines: Sequence[str], some: Iterable[Passage]) -> list[tuple[int, int]]:
+    """The lines of passages, joined where they touch. No gap is doubled, and none is lost."""
+
+    def after_gap(line: int) -> int:
+        while line < len(lines) and not lines[line - 1].strip():
+            line += 1
+        return line
+
+    joined: list[tuple[int, int]] = []
+    for passage in sorted(some, key=lambda each: each.start):
+        if joined and after_gap(joined[-1][1]) == passage.start:
+            joined[-1] = (joined[-1][0], passage.stop)
+        else:
+            joined.append((passage.start, passage.stop))
+    ranges = []
+    for start, stop in joined:
+        follows_gap = start == 1 or not lines[start - 2].strip()
+        ranges.append((start, after_gap(stop) if follows_gap else stop))
+    return ranges
 
 
 def has_doubtful_markup(text: str) -> bool:

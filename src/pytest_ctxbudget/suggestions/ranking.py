@@ -78,10 +78,12 @@ def _ranked(trials: Trials, candidates: Iterable[Candidate]) -> list[Candidate]:
         least = _LEAST_SAVING if cut.risk == "judgement" else 1
         if cut.change == "move" or (cut.change == "manual" and cut.risk != "free"):
             least = _LEAST_SAVING_OF_A_CHORE
-        return max(trials.saves([cut]).values()) >= least
+        return max(cut.makes_room, *trials.saves([cut]).values()) >= least
 
     def rank(cut: Candidate) -> tuple[int, float, str, int]:
-        worth = sum(trials.saves([cut]).values()) * (_BY_HAND if cut.change == "manual" else 1)
+        worth: float = max(cut.makes_room, sum(trials.saves([cut]).values()))
+        if cut.change == "manual":
+            worth *= _BY_HAND
         return RISKS.index(cut.risk), -worth, cut.path, cut.line
 
     return sorted(filter(is_worth_making, candidates), key=rank)

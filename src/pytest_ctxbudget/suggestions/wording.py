@@ -1,58 +1,99 @@
-"""What a passage's words show it to be: a prohibition, an order, a command, or not English."""
+"""What a passage's sentences do: prohibit, insist, give an order, or only describe.
+
+A word counts by its place in a sentence. "Only use X" restricts the reader, while "it runs only on
+Linux" is a fact.
+"""
 
 import re
 
 _SPAN = re.compile(r"`([^`\n]++)`")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)|https?://\S++")
 _WORD = re.compile(r"[^\W\d_]++")
-_CLAUSE = r"(?:^|[.:;!,(|—–] ?|- |\d\) )"  # noqa: RUF001
+_ITEM_MARK = re.compile(r"^[ \t>]*+(?:[-+*]|[0-9]{1,9}[.)])\s++(?:\[[ x]\] )?", re.MULTILINE)
+_FENCED = re.compile(r"^[ \t]*+(```|~~~).*?^[ \t]*+\1", re.MULTILINE | re.DOTALL)
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\s*\|\s*")
+_ENTRY = re.compile(r"(?:``|[A-Z][A-Z0-9 ]++(?=-))(?: ?\([^()]*+\))? ?[-:—–→]")  # noqa: RUF001
+"""A name and what it means, as in "`close()` - Close the file". A verb there orders nothing."""
 
-_FORBIDS = re.compile(
-    r"\b(?:never|do not|don'?t|(?:must|should|shall|may|can|will) ?not|(?:must|should|ca|wo)n't"
-    r"|avoid\w*|forbid\w*|prohibit\w*|disallow\w*|banned|refrain|off.limits|under no|at no"
-    r"|(?:not|n't) (?:to|be|ever|allowed|permitted|acceptable|ok)|no ?one|nobody|hands off"
-    r"|(?:stay|keep) (?:away|out)|(?:ask|check|confirm) (?:first|with|before|a|the)"
-    r"|approval|sign.off|without (?:asking|permission|explicit)|untouched|alone"
-    r"|frozen|deprecated|discouraged|anti.?patterns?)\b|[❌🚫⛔🛑⚠🚨]",
+_OPENING = (
+    r"(?:^[^\w`]*+|[:—–] |\s- |^(?:when|if|for|to|before|after|in|on|unless|once)\b.{0,120}?, )"  # noqa: RUF001
+    r"(?:(?:please|then|also|just|first|instead),? )?"
+)
+"""Where an order can start: with its sentence, after a label, or after a condition."""
+_ORDERING_VERBS = (
+    "use|prefer|favou?r|keep|follow|write|run|add|put|place|make|treat|leave|skip|include|ask|tell"
+    "|give|name|pass|reserve|attach|let|prioriti[sz]e|focus|stop|wait|respond|reply|be|wrap|mark"
+    "|choose|leverage|explain|say|edit|consider|remember|ensure|preserve|organi[sz]e|reuse|rely"
+    "|stick|try|look|think|assume|bump|regenerate|declare|confirm|respect|obey|pick|consult|invoke"
+    "|mention|minimi[sz]e|aim|override|default to|import(?= ``)"
+    "|(?:test|commit|document|log|return|store|import) (?:all|every|each|the|both)"
+)
+_LISTING_VERBS = (
+    "update|read|check|record|create|match|remove|verify|handle|define|set|call|start|change|apply"
+    "|implement|maintain|extract|validate|register|provide|delete|move|rename|split|throw|raise"
+    "|catch|fix|find|search|inspect|install|describe|specify|propagate"
+)
+"""These also open the items of a list of what some code does, as in "Handle uploads"."""
+_VERBS = f"{_ORDERING_VERBS}|{_LISTING_VERBS}"
+_NO_NOUN = r" (?!is |are |of |(?:method|operation|file)s\b)"
+_IMPERATIVE = re.compile(f"{_OPENING}(?:{_VERBS}){_NO_NOUN}", re.IGNORECASE)
+_ORDERS_EVEN_IN_A_LIST = re.compile(
+    rf"{_OPENING}(?:{_ORDERING_VERBS}){_NO_NOUN}|\b(?:when(?:ever)?|if|after|every|all|new)\b",
     re.IGNORECASE,
 )
-_RESTRICTS = re.compile(
-    rf"{_CLAUSE}(?:no|not|nothing)\b|\b(?:only\b|instead of|rather than|not `)",
+_PROHIBITS = re.compile(
+    r"\b(?:never|do not|don'?t|(?:must|should|shall|may) ?not|(?:must|should)n't"
+    r"|you (?:can.?t|cannot)|forbid\w*|prohibit\w*|disallow\w*|banned|off.limits|under no|at no"
+    r"|(?:not|n't) (?:to be|ever|allowed|permitted|acceptable|ok)|(?:be|best) avoided|hands off"
+    r"|no ?one|nobody|(?:stay|keep) (?:away|out)|(?:ask|check|confirm) (?:first|with|before)"
+    r"|(?:without|needs?|requires?|get|takes|the) (?:\w+ ){0,2}(?:approval|permission|sign.off)"
+    r"|without asking|frozen|deprecated|discouraged|anti.?patterns?|reserved for"
+    r"|(?:is|are) (?:there |used |meant )?only for|(?:depends?|imports?) only)\b|[❌🚫⛔🛑⚠🚨]"
+    rf"|(?:{_OPENING}|\(|, |\b(?:and|but|should|must) )(?:avoid|refrain)\b"
+    rf"|^[^\w`]*+no |(?:{_OPENING}|, )only (?:do|{_VERBS}) ",
     re.IGNORECASE,
+)
+_EXPLAINS = re.compile(
+    r"\b(?:so(?! (?:please|just|you)\b)(?: \S++){1,4}|that|which|they) (?:do not|don't)\b",
+    re.IGNORECASE,
+)
+"""As in "so that links don't break", which forbids nothing."""
+_RESTRICTS = re.compile(
+    r"(?<!-)(?<!read )\b(?:only|instead of|rather than|not|alone|untouched)\b", re.IGNORECASE
 )
 _INSISTS = re.compile(
-    r"\b(?:always|mandatory|critical|important|non-negotiable|warning|caution"
-    r"|(?:every|each|any|all) (?:task|change|commit|pr|pull request|session|turn)s?"
+    rf"(?:{_OPENING}|\b(?:must|should|you|we) )always\b"
+    r"|^\W*+(?:mandatory|critical|important|warning|caution)\b(?! [a-z])|\bnon-negotiable\b",
+    re.IGNORECASE,
+)
+_EVERY_TASK = re.compile(
+    r"\b(?:(?:every|each|any|all) (?:task|change|commit|pr|pull request|session|turn)s?"
     r"|(?:before|after) (?:you|every|each|any|commit\w*|push\w*|open\w*|submit\w*|merg\w*))\b",
     re.IGNORECASE,
 )
+_SHOUTS = re.compile(r"\b(?:CRITICAL|IMPORTANT|ALWAYS|MUST|STOP|ONLY)\b")
 _REQUIRES = re.compile(
-    r"\b(?:must|shall|should|require[ds]?|ensure|make sure|be sure|remember to|ha(?:ve|s) to)\b",
+    r"\b(?:must|shall|should|make sure|be sure|ha(?:ve|s) to|needs? to|mandatory|preferred"
+    r"|you (?:are|will)|your (?:job|role|task|goal)|(?:if|when|unless) the user"
+    r"|we (?:use|prefer|follow|keep)|(?:new|any|every|each|all)(?: \S++){1,4}"
+    r" (?:require[ds]?|needs?|go(?:es)?|belongs?|use|stored))\b",
     re.IGNORECASE,
 )
 _SETS_A_STYLE = re.compile(
-    r"\b(?:line (?:length|width)|indent(?:ation|s|ed)?|import order|naming|semicolons"
+    r"\b(?:line (?:length|width)|indentation|import order|semicolons"
     r"|(?:single|double) quotes|trailing commas?|(?:snake|camel|pascal|kebab)[ -]?case)\b",
     re.IGNORECASE,
 )
-_SHOUTS = re.compile(r"\b(?:NOT?|ONLY|STOP)\b")
-_STRESSES = re.compile(r"\b(?:CRITICAL|IMPORTANT|ALWAYS|MUST)\b")
-_READER = re.compile(r"\b(?:your?|(?:if|when|unless) the user|worth noting)\b", re.IGNORECASE)
-_IMPERATIVE = re.compile(
-    rf"{_CLAUSE}(?:use|prefer|favou?r|keep|follow|write|run|add|put|place|make|treat|leave|skip"
-    r"|include|update|read|check|ask|tell|give|open|name|pass|reserve|attach|record|create|let"
-    r"|prioriti[sz]e|focus|stop|wait|respond|reply|be|match|wrap|mark|remove|verify|choose"
-    r"|leverage|format|return|handle|define|store|set|call|import|test|commit|explain|say|start) ",
-    re.IGNORECASE,
-)
 _RUNS = re.compile(
-    r"(?:\$ |[A-Z_]++=\S*+ |\./|(?:bin|scripts?)/[\w-]++(?: |$)"
+    r"(?:\$ |[A-Z_]++=\S*+ (?=[a-z.])|\./[\w/.-]++(?: |$)|(?:bin|scripts?)/[\w-]++(?: |$)"
     r"|(?:p?npm|p?npx|yarn|bunx?|deno|node|uvx?|pipx?|poetry|hatch|python3?|pytest|tox|nox|ruff"
-    r"|mypy|make|just|task|mise|cargo|go|mvn|gradle|dotnet|bundle|rails|rake|ruby|mix|composer"
+    r"|mypy|make|mage|just|task|mise|cargo|go|mvn|gradle|dotnet|bundle|rails|rake|ruby|mix|composer"
     r"|php|docker[\w-]*|kubectl|git|gh|bash|sh|cd|cp|curl|bazel|cmake|turbo|nx|swift|flutter) "
     r"|[a-z][\w-]*+ (?:[\w:./-]++ ){0,4}--?[a-z])"
 )
-_SHELL_FENCE = re.compile(r"[`~]{3,}+ *+(?:bash|sh|shell|zsh|console|powershell|pwsh|cmd|fish)\b")
+_SHELL = re.compile(r"(?:bash|sh|shell|zsh|console|powershell|pwsh|cmd|fish)\b")
+_SHELL_LINE = re.compile(r"^[ \t]*+[a-z.][\w./-]*+(?:[ \t]|$)", re.MULTILINE)
+"""In a shell's fence, a line that is no comment and sets no variable."""
 _ENGLISH = re.compile(
     r"\b(?:the|and|with|for|of|to|that|this|from|are|when|via|by|or|its?)\b", re.IGNORECASE
 )
@@ -62,49 +103,73 @@ _FOREIGN_NEGATION = re.compile(
     r"|dilarang|no (?:se|debes?|uses?))\b",
     re.IGNORECASE,
 )
-_WORDS_TO_TELL_A_LANGUAGE = 5
-
-
-def code_spans(text: str) -> list[str]:
-    return _SPAN.findall(text)
+_WORDS_OF_A_SENTENCE = 6
+_CHARS_OF_A_COMMAND = 240
+"""The longest line that is there for its command, with a label."""
 
 
 def _prose(text: str) -> str:
     """One line of the words alone. A code span is left as a pair of backticks."""
     bare = _LINK_TARGET.sub("", _SPAN.sub("``", text)).replace("\u2019", "'")
-    return " ".join(re.sub(r"[*_>#]", " ", bare).split())
+    return " ".join(re.sub(r"[*_>#]", " ", bare).split()).replace(" :", ":")
+
+
+def _items(text: str) -> list[list[str]]:
+    """The sentences of each nested item. Each cell of a table is one."""
+    items = map(_prose, _ITEM_MARK.split(_FENCED.sub("", text)))
+    return [list(filter(None, _SENTENCE_END.split(item))) for item in items if item.strip("| ")]
+
+
+def _sentences(text: str) -> list[str]:
+    return [sentence for item in _items(text) for sentence in item]
 
 
 def forbids(text: str) -> bool:
     """Whether it plainly prohibits or stresses something. This is safe to ask of code too."""
-    return bool(_FORBIDS.search(_prose(text)) or _STRESSES.search(text))
+    said = (_EXPLAINS.sub("", each) for each in (_prose(text), *_sentences(text)))
+    return bool(_SHOUTS.search(text)) or any(map(_PROHIBITS.search, said))
 
 
 def binds(text: str) -> bool:
-    """Whether prose may be a prohibition or a standing order, even one worded as a fact."""
-    prose = _prose(text)
-    is_required = bool(_REQUIRES.search(prose) or _SETS_A_STYLE.search(prose))
-    return is_required or binds_beyond_its_task(text)
+    """Whether prose prohibits, restricts or stresses something, so that any task may need it."""
+    for sentence in _sentences(text):
+        if _INSISTS.search(sentence):
+            return True
+        if _IMPERATIVE.search(sentence) and _RESTRICTS.search(sentence):
+            return True
+        if _EVERY_TASK.search(sentence) and orders(sentence):
+            return True
+    return forbids(text)
 
 
-def binds_beyond_its_task(text: str) -> bool:
-    """Whether prose prohibits or stresses something. A plain "must" may be one task's step."""
-    prose = _prose(text)
-    patterns = (_FORBIDS, _RESTRICTS, _INSISTS, _SHOUTS, _STRESSES)
-    return any(each.search(prose) for each in patterns)
+def orders(text: str) -> bool:
+    """Whether prose tells the reader what to do, however mildly."""
+    is_listed = bool(_ITEM_MARK.match(text))
+    for sentences in _items(text):
+        if any(map(_REQUIRES.search, sentences)):
+            return True
+        imperatives = [] if _ENTRY.match(sentences[0]) else filter(_IMPERATIVE.search, sentences)
+        if any(not is_listed or _ORDERS_EVEN_IN_A_LIST.search(each) for each in imperatives):
+            return True
+    return bool(_SETS_A_STYLE.search(_prose(text)))
 
 
-def instructs(text: str) -> bool:
-    """Whether it speaks to the reader, or a clause opens with a verb that says what to do."""
-    prose = _prose(text)
-    return bool(_IMPERATIVE.search(prose) or _READER.search(prose))
+def requires(code: str) -> bool:
+    """Whether a note in a block of code says what must hold."""
+    return bool(re.search(r"\b(?:must|REQUIRED)\b", code))
 
 
 def has_command(text: str) -> bool:
-    """Whether a code span or a block of code is something to run."""
-    if _SHELL_FENCE.search(text):
-        return True
-    return any(_RUNS.match(each.strip()) for each in (*code_spans(text), *text.split("\n")))
+    """Whether it gives something to run. An account that names a command in passing does not."""
+    for fence in _FENCED.finditer(text):
+        language, _, code = fence[0].strip().lstrip("`~").lstrip(" ").partition("\n")
+        if _SHELL.match(language) and _SHELL_LINE.search(code):
+            return True
+        if not language and any(_RUNS.match(line.strip()) for line in code.split("\n")):
+            return True
+    short = [line for line in _FENCED.sub("", text).split("\n") if len(line) <= _CHARS_OF_A_COMMAND]
+    spans = _SPAN.findall("\n".join(short))
+    return any(_RUNS.match(each.strip()) for each in (*spans, *short))
 
 
 def has_foreign_words(text: str) -> bool:
@@ -114,8 +179,9 @@ def has_foreign_words(text: str) -> bool:
 
 
 def lacks_english(text: str) -> bool:
-    """Whether it is long enough to have one of the commonest English words, and has none."""
+    """Whether it has sentences, and none of the commonest English words."""
     prose = _prose(text)
-    return len(set(_WORD.findall(prose))) >= _WORDS_TO_TELL_A_LANGUAGE and not _ENGLISH.search(
-        prose
+    has_sentences = any(
+        len(_WORD.findall(each)) >= _WORDS_OF_A_SENTENCE for each in _sentences(text)
     )
+    return has_sentences and not _ENGLISH.search(prose)

@@ -6,42 +6,45 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from pytest_ctxbudget.budgets.dead_references import dead_references, missing_paths
-from pytest_ctxbudget.markdown.pointers import is_document
 from pytest_ctxbudget.model.words import amount
+from pytest_ctxbudget.suggestions import headings
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
-from pytest_ctxbudget.suggestions.moves import Excerpt, TextMove, to_document, to_scope, when_about
-from pytest_ctxbudget.suggestions.named_paths import is_tour, scope_of
-from pytest_ctxbudget.suggestions.passages import Passage
-from pytest_ctxbudget.suggestions.reading import ReadSection, topics
+from pytest_ctxbudget.suggestions.moves import Excerpt, TextMove, to_document, to_scope
+from pytest_ctxbudget.suggestions.named_paths import is_tour, names_a_place, scope_of
+from pytest_ctxbudget.suggestions.ownership import is_for_agents
+from pytest_ctxbudget.suggestions.passages import Passage, line_ranges
+from pytest_ctxbudget.suggestions.reading import ReadSection
 from pytest_ctxbudget.suggestions.rules.eager_import import imports_in
-from pytest_ctxbudget.suggestions.wording import instructs
+from pytest_ctxbudget.suggestions.topics import Topic, topics
 
 _RULE = "heavy-section"
-_LEAST_TO_MOVE = 120
+_LEAST_TO_MOVE = 140
 """In tokens. Less does not pay for a new file and its pointer."""
+_LEAST_TO_SPLIT = 220
+"""A section that is left in two places is harder to keep up."""
+_LEAST_TO_SCOPE = 120
+_LEAST_TO_GATHER = 30
 _LEAST_OF_AN_OVERVIEW = 400
 """Every task starts from what the project is, so a short account of that earns its place."""
 _LEAST_TO_DELETE = 80
 _LEAST_DEAD_PATHS = 2
-_TOPICS_IN_A_POINTER = 6
-"""Those that give advice are named however many there are."""
+_MOST_GATHERED = 12
+"""One pointer names them all."""
+_MOST_LABELS = 5
 _MOST_SCOPES_TRIED = 40
 """Each try loads the hosts again. Later sections are offered behind a pointer instead."""
+_POINTED = "behind a line that says when to read it"
 
 
 def find(subject: Subject) -> Iterator[Candidate]:
     dead_lines = _dead_lines(subject)
     scopes_tried = itertools.count(1)
     for part in subject.loaded_files().values():
-        if part.what == "reference" or not is_document(part.path):
-            continue
-        document = _LoadedFile(
-            subject, part.path, scopes_tried, can_scope=part.what in ("instructions", "rule")
-        )
-        import_lines = {site.line for site in imports_in(subject.tree, part.path)}
-        for topic in topics("\n".join(document.lines), import_lines):
-            dead = document.dead_text(topic, dead_lines[part.real])
-            yield from [dead] if dead else document.cuts(topic)
+        if part.what != "reference" and is_for_agents(part.path):
+            can_scope = part.what in ("instructions", "rule")
+            document = _LoadedFile(subject, part.path, scopes_tried, can_scope=can_scope)
+            for cut in document.cuts(dead_lines[part.real]):
+                yield _past_a_cap(subject, part.real, cut)
 
 
 def _dead_lines(subject: Subject) -> dict[str, Counter[int]]:
@@ -57,9 +60,20 @@ def _dead_lines(subject: Subject) -> dict[str, Counter[int]]:
     return lines
 
 
-class _LoadedFile:
-    """One loaded file. A topic is a section of it, followed by its subsections."""
+def _past_a_cap(subject: Subject, real: str, cut: Candidate) -> Candidate:
+    """A host that cuts a file short saves nothing at first, and gets text that it now lacks."""
+    for budget in subject.budgets:
+        is_capped = any(found.rule == "instructions-cap" for found in budget.findings)
+        if is_capped and any(part.real == real for part in budget.parts_in("selected")):
+            lines = subject.tree.text(cut.path).split("\n")
+            own = [edit for edit in cut.edits if edit.path == cut.path]
+            gone = [line for edit in own for line in lines[edit.start - 1 : edit.stop - 1]]
+            action = f"{cut.action} It makes room for text that {budget.name} now cuts off."
+            return cut._replace(action=action, makes_room=subject.count("\n".join(gone)))
+    return cut
 
+
+class _LoadedFile:
     def __init__(
         self, subject: Subject, path: str, scopes_tried: Iterator[int], *, can_scope: bool
     ) -> None:
@@ -71,164 +85,164 @@ class _LoadedFile:
         # Files in a program's own folder, such as .claude, name paths from the root.
         self.folder = "" if path.startswith(".") else posixpath.dirname(path)
 
-    def cuts(self, topic: list[ReadSection]) -> Iterator[Candidate]:
+    def cuts(self, dead: Counter[int]) -> Iterator[Candidate]:
+        import_lines = {site.line for site in imports_in(self.subject.tree, self.path)}
+        small: list[Topic] = []
+        for topic in topics("\n".join(self.lines), import_lines):
+            going = topic.reference()
+            if headings.is_overview(topic.title) and not self._weighs(going, _LEAST_OF_AN_OVERVIEW):
+                continue
+            deletion = self._dead_text(topic, dead) or self._contents(topic)
+            cuts = [deletion] if deletion else list(self._cuts_of(topic))
+            yield from cuts
+            if not cuts and topic.is_all(going) and self._weighs(going, _LEAST_TO_GATHER):
+                small.append(topic)
+        if gathered := self._gathered(small[:_MOST_GATHERED]):
+            yield gathered
+
+    def _cuts_of(self, topic: Topic) -> Iterator[Candidate]:
         """Tours are deleted, what is about one place is scoped, and the rest is pointed to."""
-        head, tree = topic[0], self.subject.tree
-        topic = self._without_short_overviews(topic)
-        tours, rest = [], []
-        for section in topic:
-            if is_tour(tree, self.folder, section.reference):
-                tours.append(section)
-            else:
-                rest.append(section)
-        if deletion := self._deleted_tour(head, tours):
+        tree = self.subject.tree
+        tours = [each for each in topic.sections if is_tour(tree, self.folder, each.reference)]
+        if deletion := self._deleted_tour(topic, tours):
             yield deletion
-        else:
-            rest = topic
-        if scoped := self._scoped(head, rest):
+            topic = topic.without(tours)
+        if scoped := self._scoped(topic):
             yield scoped
             return
-        unscoped = []
-        for section in rest:
-            if len(rest) > 1 and (scoped := self._scoped(section, [section])):
+        for section in topic.sections if len(topic.sections) > 1 else ():
+            # Text that goes with its neighbours is not taken from them for a path in passing.
+            is_apart = not section.reference or names_a_place(tree, self.folder, section.heading)
+            if is_apart and (scoped := self._scoped(Topic(section, [section]))):
                 yield scoped
-            else:
-                unscoped.append(section)
-        if pointed := self._pointed(head, unscoped):
+                topic = topic.without([section])
+        if pointed := self._pointed(topic):
             yield pointed
 
-    def _without_short_overviews(self, topic: list[ReadSection]) -> list[ReadSection]:
-        overview = [each for each in topic if each.is_overview or topic[0].is_overview]
-        going = [passage for each in overview for passage in each.scopable]
-        if self._weighs(going, _LEAST_OF_AN_OVERVIEW):
-            return topic
-        return [
-            each._replace(scopable=[], reference=[]) if each in overview else each for each in topic
-        ]
-
-    def dead_text(self, topic: Sequence[ReadSection], dead: Counter[int]) -> Candidate | None:
+    def _dead_text(self, topic: Topic, dead: Counter[int]) -> Candidate | None:
         """Delete a topic's reference text, if every one of the several paths in it is gone."""
-        going = [each for section in topic for each in section.reference]
+        going = topic.reference()
         gone = sum(dead[line] for each in going for line in range(each.start, each.stop))
         named = sum("/" in word for each in going for word in each.text.split())
-        is_about_them = gone >= max(named, len(going) / 2, _LEAST_DEAD_PATHS)
-        if not is_about_them or not self._weighs(going, _LEAST_TO_DELETE):
+        if gone < max(named, len(going) / 2, _LEAST_DEAD_PATHS):
             return None
-        head = topic[0]
-        action = f'Delete the dead text in "{head.title}": the {gone} paths that it cites are gone.'
-        return self._deletion(head, going, action, "about files that were deleted")
+        action = (
+            f'Delete the dead text in "{topic.title}": the {gone} paths that it cites are gone.'
+        )
+        return self._deletion(topic, going, action, "about files that were deleted")
 
-    def _deleted_tour(self, head: ReadSection, tours: Sequence[ReadSection]) -> Candidate | None:
-        going = [each for section in tours for each in section.reference]
-        if not self._weighs(going, _LEAST_TO_DELETE):
+    def _contents(self, topic: Topic) -> Candidate | None:
+        head = topic.head
+        if len(topic.sections) > 1 or not head.is_table_of_contents:
             return None
-        going += [
-            each.heading for each in tours if each.reference == each.body and each is not head
-        ]
-        action = f'Delete the tour of folders in "{head.title}": a listing shows them.'
-        return self._deletion(head, going, action, "of labels for folders and files")
+        action = f'Delete "{topic.title}": an agent gets the whole file, with its headings.'
+        return self._deletion(topic, [head.heading, *head.body], action, "of links to headings")
+
+    def _deleted_tour(self, topic: Topic, tours: Sequence[ReadSection]) -> Candidate | None:
+        going = [each for section in tours for each in section.reference]
+        going += [each.heading for each in tours if each.reference == each.body]
+        if not topic.is_all(going):
+            going = [each for each in going if each != topic.head.heading]
+        action = f'Delete the tour of folders in "{topic.title}": a listing shows them.'
+        return self._deletion(topic, going, action, "of labels for folders and files")
 
     def _deletion(
-        self, head: ReadSection, going: Sequence[Passage], action: str, lost: str
-    ) -> Candidate:
+        self, topic: Topic, going: Sequence[Passage], action: str, lost: str
+    ) -> Candidate | None:
+        if not self._weighs(going, _LEAST_TO_DELETE):
+            return None
         return Candidate(
             _RULE,
             self.path,
-            head.heading.start,
+            topic.head.heading.start,
             action,
-            f"{amount(_length(going), 'lines')} {lost}, for good.",
-            tuple(LineEdit(self.path, start, stop) for start, stop in self._ranges(going)),
+            f"{_lines(going)} {lost}, for good.",
+            tuple(LineEdit(self.path, *each) for each in line_ranges(self.lines, going)),
             change="delete",
             safe=True,
-            about=f"delete {head.title}",
+            about=f"delete {topic.title}",
         )
 
-    def _scoped(self, head: ReadSection, sections: Sequence[ReadSection]) -> Candidate | None:
-        going = [each for section in sections for each in section.scopable]
-        if not self.can_scope or not self._weighs(going, _LEAST_TO_MOVE):
+    def _scoped(self, topic: Topic) -> Candidate | None:
+        going = [each for section in topic.sections for each in section.scopable]
+        least = _LEAST_TO_SCOPE if topic.is_all(going) else _LEAST_TO_MOVE
+        if not self.can_scope or not self._weighs(going, least):
             return None
         scopes = {
             tuple(scope_of(self.subject.tree, self.folder, section.heading, section.body))
-            for section in sections
+            for section in topic.sections
             if section.scopable
         }
         scope = scopes.pop()
         if scopes or not scope or next(self.scopes_tried) > _MOST_SCOPES_TRIED:
             return None
-        move = to_scope(self.subject, Excerpt(self.path, self._ranges(going), head.title), scope)
+        move = to_scope(self.subject, self._excerpt(topic, going), scope)
         if move is None:
             return None
-        cut = self._moved(head, sections, going, move, f"to load with `{scope[0]}`")
-        loses = f"{amount(_length(going), 'lines')}, in tasks that do not touch `{scope[0]}`."
+        cut = self._moved(topic, going, move, f"to load with `{scope[0]}`")
+        loses = f"{_lines(going)}, in tasks that do not touch `{scope[0]}`."
         return cut._replace(loses=loses, safe=True)
 
-    def _pointed(self, head: ReadSection, sections: Sequence[ReadSection]) -> Candidate | None:
-        going = [each for section in sections for each in section.reference]
-        if not self._weighs(going, _LEAST_TO_MOVE):
+    def _pointed(self, topic: Topic) -> Candidate | None:
+        topic = topic.narrowed()
+        going = topic.reference()
+        is_whole = topic.is_all(going)
+        if not self._weighs(going, _LEAST_TO_MOVE if is_whole else _LEAST_TO_SPLIT):
             return None
-        moving = [section for section in sections if section.reference]
-        if len(moving) == 1:
-            head = moving[0]
-        # The pointer is all that the agent will see, so it names what is behind it.
-        inner: list[str] = []
-        for section in moving:
-            has_advice = any(instructs(each.text) for each in section.reference)
-            if section is not head and (has_advice or len(inner) < _TOPICS_IN_A_POINTER):
-                inner.append(section.title)
-        when = when_about(head.title)
-        if inner:
-            when += f" ({'; '.join(inner)})"
-        move = to_document(self.subject, Excerpt(self.path, self._ranges(going), head.title), when)
-        how = "behind a line that says when to read it"
-        if move:
-            return self._moved(head, sections, going, move, how)
+        inner = [each.title for each in topic.sections if each.reference and each is not topic.head]
+        if is_whole and not inner:
+            inner = topic.head.labels[:_MOST_LABELS]
+        when = headings.when_about(topic.title, inner)
+        if move := to_document(self.subject, self._excerpt(topic, going), when):
+            return self._moved(topic, going, move, _POINTED)
         # The patch may not edit this file, so these edits only measure the cut.
-        edits = [LineEdit(self.path, start, stop) for start, stop in self._ranges(going)]
+        edits = [LineEdit(self.path, *each) for each in line_ranges(self.lines, going)]
         edits[-1] = edits[-1]._replace(text=f"Read `docs/topic.md` {when}.\n\n")
         by_hand = TextMove(tuple(edits), ("a document",))
-        return self._moved(head, sections, going, by_hand, how)._replace(change="manual")
+        return self._moved(topic, going, by_hand, _POINTED)._replace(change="manual")
 
-    def _moved(
-        self,
-        head: ReadSection,
-        sections: Sequence[ReadSection],
-        going: Sequence[Passage],
-        move: TextMove,
-        how: str,
-    ) -> Candidate:
-        is_whole = len(going) == sum(len(section.body) for section in sections)
-        what = f'"{head.title}"' if is_whole else f'the reference text of "{head.title}"'
+    def _gathered(self, small: Sequence[Topic]) -> Candidate | None:
+        """Topics that are too short to pay for a pointer each share one."""
+        going = [each for topic in small for each in topic.reference()]
+        if not self._weighs(going, _LEAST_TO_SPLIT):
+            return None
+        titles = [topic.title for topic in small]
+        ranges = line_ranges(self.lines, going)
+        excerpt = Excerpt(self.path, ranges, "Reference", is_gathered=True)
+        move = to_document(self.subject, excerpt, headings.when_about_any(titles))
+        if move is None:
+            return None
+        what = f"{len(small)} short sections ({'; '.join(titles)})"
+        return Candidate(
+            _RULE,
+            self.path,
+            small[0].head.heading.start,
+            f"Move {what} to {move.homes[0]}, {_POINTED}.",
+            f"{_lines(going)}, until a task calls for them.",
+            move.edits,
+            change="move",
+            about="short sections",
+        )
+
+    def _excerpt(self, topic: Topic, going: Sequence[Passage]) -> Excerpt:
+        copied = [line for each in topic.context_of(going) for line in range(each.start, each.stop)]
+        return Excerpt(self.path, line_ranges(self.lines, going), topic.title, copied)
+
+    def _moved(self, topic: Topic, going: Sequence[Passage], move: TextMove, how: str) -> Candidate:
+        is_whole = topic.is_all(going)
+        what = f'"{topic.title}"' if is_whole else f'the reference text of "{topic.title}"'
         action = f"Move {what} to {' and '.join(move.homes)}, {how}."
         if not is_whole:
-            action += " Its orders and commands stay."
-        loses = f"{amount(_length(going), 'lines')}, until a task calls for them."
-        line = head.heading.start
+            action += " Its prohibitions and standing orders stay."
+        loses = f"{_lines(going)}, until a task calls for them."
+        line = topic.head.heading.start
         return Candidate(
-            _RULE, self.path, line, action, loses, move.edits, change="move", about=head.title
+            _RULE, self.path, line, action, loses, move.edits, change="move", about=topic.title
         )
 
     def _weighs(self, some: Sequence[Passage], least: int) -> bool:
         return bool(some) and self.subject.count("\n".join(each.text for each in some)) >= least
 
-    def _ranges(self, some: Sequence[Passage]) -> list[tuple[int, int]]:
-        """The lines of passages, joined where they touch. No gap is doubled, and none is lost."""
-        joined: list[tuple[int, int]] = []
-        for passage in sorted(some, key=lambda each: each.start):
-            if joined and self._after_gap(joined[-1][1]) == passage.start:
-                joined[-1] = (joined[-1][0], passage.stop)
-            else:
-                joined.append((passage.start, passage.stop))
-        ranges = []
-        for start, stop in joined:
-            follows_gap = start > 1 and not self.lines[start - 2].strip()
-            ranges.append((start, self._after_gap(stop) if follows_gap else stop))
-        return ranges
 
-    def _after_gap(self, line: int) -> int:
-        while line < len(self.lines) and not self.lines[line - 1].strip():
-            line += 1
-        return line
-
-
-def _length(some: Sequence[Passage]) -> int:
-    return sum(each.stop - each.start for each in some)
+def _lines(some: Sequence[Passage]) -> str:
+    return amount(sum(each.stop - each.start for each in some), "lines")

@@ -15,6 +15,7 @@ from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.parts.places import key_line
 from pytest_ctxbudget.suggestions.candidates import Candidate, Subject
 from pytest_ctxbudget.suggestions.keys import entry, front_of, rewritten
+from pytest_ctxbudget.suggestions.wording import forbids
 from pytest_ctxbudget.trees.globs import glob
 from pytest_ctxbudget.trees.nodes import name_of
 from pytest_ctxbudget.trees.patterns import escape, matches
@@ -55,6 +56,8 @@ def _mended(subject: Subject, host: str, scope: Scope, path: str) -> Iterator[Ca
     globs = _globs(front, written)
     if not _EVERY_FILE.isdisjoint(globs):
         return
+    if _says_always(front) and forbids(text[front.end :]):
+        return  # Its author may want that known whatever the task.
     dead = _without_a_match(subject.tree, path, globs)
     # Site generators use `path` for a page's address.
     if written == "path" and dead:

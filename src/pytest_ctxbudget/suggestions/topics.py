@@ -1,0 +1,114 @@
+"""Sections in the groups that move together."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from pytest_ctxbudget.suggestions import headings
+from pytest_ctxbudget.suggestions.passages import Passage, chars_in
+from pytest_ctxbudget.suggestions.reading import CHARS_THAT_LEAVE_ANYWAY, ReadSection, sections_of
+
+
+class Topic(NamedTuple):
+    """A section with its subsections."""
+
+    head: ReadSection
+    sections: Sequence[ReadSection]
+    """The head is the first, unless another cut has taken it."""
+
+    @property
+    def title(self) -> str:
+        return self.head.title
+
+    def reference(self) -> list[Passage]:
+        return [each for section in self.sections for each in section.reference]
+
+    def is_all(self, going: Collection[Passage]) -> bool:
+        return all(each in going for section in self.sections for each in section.body)
+
+    def without(self, taken: Collection[ReadSection]) -> "Topic":
+        return self._replace(sections=[each for each in self.sections if each not in taken])
+
+    def narrowed(self) -> "Topic":
+        """The one subsection that has text to move, if no other has."""
+        moving = [each for each in self.sections if each.reference]
+        if len(moving) == 1 and not headings.is_step(moving[0].title):
+            return Topic(moving[0], moving)
+        return self
+
+    def context_of(self, going: Collection[Passage]) -> list[Passage]:
+        """What stays, and is copied along so that no section or procedure arrives with holes."""
+        leaving = set(going)
+        whole = [each for each in self.sections if not leaving.isdisjoint(each.body)]
+        if self.head.need == "occasion" or any(headings.is_step(each.title) for each in whole):
+            whole = list(self.sections)
+        return [each for section in whole for each in section.copyable if each not in leaving]
+
+
+def topics(text: str, pinned: Collection[int] = ()) -> list[Topic]:
+    """The topics of a document. Passages on `pinned` lines stay."""
+    found = []
+    for family in _regrouped(sections_of(text, pinned), len(text)):
+        sections = _with_whole_procedures(_without_scraps(family))
+        found.append(Topic(sections[0], sections))
+    return found
+
+
+def _families(sections: Sequence[ReadSection]) -> list[list[ReadSection]]:
+    families: list[list[ReadSection]] = []
+    for section in sections:
+        if families and section.heading.level > families[-1][0].heading.level:
+            families[-1].append(section)
+        else:
+            families.append([section])
+    return families
+
+
+def _regrouped(sections: Sequence[ReadSection], chars: int) -> Iterator[list[ReadSection]]:
+    """A heading over most of a file says little, so its subsections are topics."""
+    for head, *below in _families(sections):
+        size = sum(chars_in(section.body) for section in (head, *below))
+        is_a_title = head.heading.level == 1 or not (head.body or _mostly_leaves([head, *below]))
+        if below and is_a_title and head.need != "occasion" and size * 2 > chars:
+            yield from _regrouped(below, chars)
+            continue
+        topic, apart = [head], []
+        for family in _families(below):
+            if _stands_apart(family, head):
+                apart.append(family)
+            else:
+                topic += family
+        yield topic
+        yield from apart
+
+
+def _stands_apart(family: Sequence[ReadSection], head: ReadSection) -> bool:
+    """An occasion does, and so does much reference text under a heading such as "Guidelines"."""
+    is_large = sum(chars_in(each.reference) for each in family) >= CHARS_THAT_LEAVE_ANYWAY
+    if is_large and head.need in ("advice", "everyday"):
+        return True
+    return family[0].need == "occasion" != head.need
+
+
+def _mostly_leaves(family: Sequence[ReadSection]) -> bool:
+    leaving = sum(chars_in(each.reference) for each in family)
+    return leaving * 2 >= sum(chars_in(each.body) for each in family)
+
+
+def _without_scraps(family: list[ReadSection]) -> list[ReadSection]:
+    """Where most of a topic must stay, what lies among its orders is there to explain them."""
+    if family[0].need == "occasion" or _mostly_leaves(family):
+        return family
+    kept = []
+    for section in family:
+        is_large = chars_in(section.reference) >= CHARS_THAT_LEAVE_ANYWAY
+        is_clean = section.reference == section.body and section.has_prose
+        kept.append(section if is_large or is_clean else section._replace(reference=[]))
+    return kept
+
+
+def _with_whole_procedures(family: list[ReadSection]) -> list[ReadSection]:
+    """Sections that are numbered steps stay, unless most of them may leave."""
+    steps = [each for each in family if headings.is_step(each.title)]
+    if sum(bool(each.reference) for each in steps) * 2 > len(steps):
+        return family
+    return [each._replace(reference=[]) if each in steps else each for each in family]
