@@ -20,7 +20,7 @@ def proposed(project, find):
 
 
 def carry_out(project, candidate):
-    for edit in reversed(sorted(candidate.edits, key=lambda edit: edit[:3])):
+    for edit in sorted(candidate.edits, key=lambda edit: edit[:3])[::-1]:
         exists = (project.root / edit.path).exists()
         lines = project.read(edit.path).splitlines(keepends=True) if exists else []
         lines[edit.start - 1 : edit.stop - 1] = [edit.text]

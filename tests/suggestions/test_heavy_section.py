@@ -233,6 +233,16 @@ def test_only_the_nested_item_that_binds_stays_of_a_long_item(project):
     assert left.endswith("\n\n- The old cluster\n  - Never drain one.\n")
 
 
+@pytest.mark.parametrize("mark", ["", "- "])
+def test_a_long_passage_leaves_its_first_sentence_and_those_that_bind(project, mark):
+    facts = "".join(f"The queue (see `a. B`) number {n} holds one region. " for n in range(30))
+    ban = "The ledger is in `ledger.db`. It must never be\n  drained."
+    passage = f"{mark}**Queues** hold jobs. {facts}{ban} {facts}The last is slow.\n"
+    left = left_after(project, f"## Queues\n\n{passage}")
+    assert left.endswith(f'"Queues".\n\n{mark}**Queues** hold jobs. {ban}\n')
+    assert project.read("agent-docs/queues.md") == f"# Queues\n\n{passage}"
+
+
 def test_an_order_keeps_what_it_looks_back_to(project):
     kept = "Each job has:\n\n- a name\n- a region\n\nBoth must be set.\n"
     assert kept in left_after(project, f"## Queues\n\n{FACTS}\n{kept}")

@@ -38,6 +38,9 @@ def section(dice, numbers):
     text += "".join(f"- {fact()}.\n" for _ in range(12)) + "\n"
     if dice.random() < 0.4:
         text += f"Never drop what fact {subject}-{next(numbers)} describes.\n\n"
+    if dice.random() < 0.4:
+        account = " ".join(f"{fact()}." for _ in range(20))
+        text += f"{fact()}. Never drop a crate. {account}\n\n"
     if dice.random() < 0.5:
         text += f"{fact()}, like [this picture](plan.png).\n\n"
     return text
@@ -151,6 +154,8 @@ def test_a_move_loses_no_line_and_saves_what_it_says(project, seed):
             assert facts(before, host) <= facts(after, host), host
             assert paid[host] - pays[host] == saves.get(host, 0) >= 0, host
         assert pays != paid
+        for path, text in before.items():
+            assert after[path].count("Never drop") >= text.count("Never drop"), path
         check_the_documents(project, after)
         project.git("apply", "--reverse", patch)
         assert documents(project) == before

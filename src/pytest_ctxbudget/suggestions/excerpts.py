@@ -95,7 +95,7 @@ class Extraction:
     def __init__(
         self, document: HeadedText, numbers: Iterable[int], title: str, context: Iterable[int] = ()
     ) -> None:
-        """At least one of the lines is neither blank nor a heading. `context` is only copied."""
+        """The `context` is only copied. Some line of the two is neither blank nor a heading."""
         self.document = document
         filled = sorted({number for number in numbers if not document.is_blank(number)})
         content = {number for number in filled if document.is_content(number)}
@@ -159,7 +159,7 @@ class Extraction:
         runs = self._runs(self.gone(keeps_top=bool(pointer)))
         edits = {start: self._without(path, start, stop) for start, stop in runs}
         if pointer:
-            place = document.next_filled(self.top.line + 1) if self.top else runs[0][0]
+            place = document.next_filled(self.top.line + 1) if self.top else self._copied[0]
             edit = edits.get(place, LineEdit(path, place, place))
             gap = "" if document.is_blank(edit.stop) else "\n"
             edits[place] = edit._replace(text=f"{pointer}\n{gap}")

@@ -17,6 +17,7 @@ _ALWAYS = re.compile(
     r"\b(?:safety|guardrails?|blocked|red flags|boundaries|restrictions|invariants|constraints"
     r"|don'?ts|not to|gotchas|pitfalls|mistakes|principles|philosophy|reminders|polic(?:y|ies)"
     r"|style|conventions?|standards|formatting|best practices|tone|mandatory|critical|important"
+    r"|terminology"
     r"|^you|your (?:role|job|task|mission)|responsibilit\w+"
     r"|behaviou?ral|(?:^|(?:agent|ai|assistant) )behaviou?r|^rules$"
     r"|(?:hard|golden|core|ground|general|key|development|workflow|coding|project) rules)\b",
@@ -25,7 +26,8 @@ _ALWAYS = re.compile(
 _EVERYDAY = re.compile(
     r"\b(?:commands|^build(?:ing)?|lint\w*|commit\w*|pull requests?|prs?|verif\w+|checks|checklist"
     r"|^quick reference|tests|testing|code (?:quality|review)|changes|new features?|contributing"
-    r"|(?:^|(?:development|dev|git) )workflows?|^git$|branch(?:es|ing))\b",
+    r"|(?:^|(?:development|dev|git) )workflows?|^git$|branch(?:es|ing)"
+    r"|^imports?|^error (?:handling$|patterns?)|^logging$)\b",
     re.IGNORECASE,
 )
 _OCCASION = re.compile(
@@ -33,7 +35,7 @@ _OCCASION = re.compile(
     r"|troubleshooting|upgrading|updating|how to (?!work)|inspecting|profiling|benchmark\w*"
     r"|install(?:ation|ing)|(?:common|known) (?:errors|issues|problems)|faq|quick.?start"
     r"|(?:first.time|one.time|initial|environment|local) setup|setting up|preparing"
-    r"|^migrations|(?:database|db|schema|data) migrations?)\b",
+    r"|triage|issue labels|^migrations|(?:database|db|schema|data) migrations?)\b",
     re.IGNORECASE,
 )
 _REVIEWING = re.compile(r"\breview (?:workflow|process|procedure)\b", re.IGNORECASE)

@@ -35,6 +35,8 @@ class Excerpt(NamedTuple):
     """The section's heading, without its marks."""
     context: Sequence[int] = ()
     """Lines that stay, and that the new file gets too."""
+    trims: Sequence[LineEdit] = ()
+    """Edits that shorten some of the context where it stays."""
     is_gathered: bool = False
     """Whether they are whole sections from all over the file. The title is then a new one."""
 
@@ -145,7 +147,8 @@ def _mover(subject: Subject, excerpt: Excerpt) -> "_Mover | None":
     numbers = [number for start, stop in excerpt.ranges for number in range(start, stop)]
     numbers = [number for number in numbers if document.line(number) not in definitions]
     cuts = [LineEdit(excerpt.path, start, stop) for start, stop in excerpt.ranges]
-    if not any(map(document.is_content, numbers)):
+    cuts += excerpt.trims
+    if not (excerpt.trims or any(map(document.is_content, numbers))):
         return None
     if obstacle_to_edits(tree, payers.ownership, cuts):
         return None
@@ -164,6 +167,7 @@ class _Mover:
         self._tree = tree = subject.tree
         self._ownership = payers.ownership
         self._path = excerpt.path
+        self._trims = excerpt.trims
         self._lines = lines
         self._title = lines.top.title if lines.top else excerpt.title
         real = tree.locate(excerpt.path).real
@@ -198,7 +202,8 @@ class _Mover:
         )
 
     def is_shorter(self, move: TextMove) -> bool:
-        return self._subject.count(move.pointer) < self._subject.count(self._lines.leaving())
+        count = self._subject.count
+        return bool(self._trims) or count(move.pointer) < count(self._lines.leaving())
 
     def ways_into(
         self, home: Home, chosen: list[Home]
@@ -247,7 +252,7 @@ class _Mover:
         written = first.removeprefix(f"{skill}/")
         pointer = f"Read `{written}` {when}." if when else ""
         gone = self._lines.gone(keeps_top=bool(pointer))
-        edits = (*self._lines.removal(self._path, pointer), *arrivals)
+        edits = (*self._lines.removal(self._path, pointer), *self._trims, *arrivals)
         edits += tuple(self._redirections(tree.at(first).real, gone))
         return TextMove(edits, tuple(tree.shown(home.path) for home in holders), pointer)
 
@@ -264,7 +269,8 @@ class _Mover:
             return
         by_anchor = relinking.links_to_headings(self._tree, self.names)
         links = [link for heading in sorted(leaving) for link in by_anchor.get(heading.anchor, [])]
-        staying = [link for link in links if link.real != self.names[0] or link.line not in gone]
+        edited = gone.union(*(range(trim.start, trim.stop) for trim in self._trims))
+        staying = [link for link in links if link.real != self.names[0] or link.line not in edited]
         for edit in relinking.redirections(self._tree, staying, home, self._anchors_taken()):
             if not obstacle_to_edits(self._tree, self._ownership, [edit]):
                 yield edit

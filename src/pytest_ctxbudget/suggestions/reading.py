@@ -1,12 +1,14 @@
 """What a document's sections are, and which of their passages may leave."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from pytest_ctxbudget.suggestions import headings, ties, wording
 from pytest_ctxbudget.suggestions.headings import Need
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in, passages
+from pytest_ctxbudget.suggestions.remnants import remnant
 
 _EVERYDAY_COMMAND = re.compile(r"\b(?:\w*test|build|lint|format|fmt|\w*check)\b")
 _SENDS_TO_READ = re.compile(r"\b(?:read|load|follow)\b[^\n]{0,120}?\.mdc?\b", re.IGNORECASE)
@@ -37,6 +39,16 @@ class ReadSection(NamedTuple):
     """Those that may load only with the files that they are about. Mild orders are among them."""
     copyable: list[Passage]
     """All but imports and marked text, which mean something else in another file."""
+    remnants: Mapping[Passage, str] = MappingProxyType({})
+    """What stays of each long passage whose other sentences go with the reference text."""
+
+    @property
+    def chars_leaving(self) -> int:
+        return chars_in([*self.reference, *self.remnants]) - sum(map(len, self.remnants.values()))
+
+    def staying(self) -> "ReadSection":
+        """The same, with nothing to put behind a pointer."""
+        return self._replace(reference=[], remnants={})
 
     @property
     def title(self) -> str:
@@ -149,20 +161,29 @@ def _read(
         orders = {each for each in orders.intersection(body[:1]) if _TRIGGERS.match(each.text)}
     else:
         bound.update(filter(_is_pointer, prose))
-    reference = ties.free_of(body, bound | commands | orders)
+    kept = bound | commands | orders
     scopable = ties.free_of(body, bound | commands)
-    return ReadSection(
-        heading,
-        body,
-        need,
-        reference if _is_enough(reference, body, need) else [],
-        scopable if _is_enough(scopable, body, "subject") else [],
-        copyable,
-    )
+    if not _is_enough(chars_in(scopable), body, "subject"):
+        scopable = []
+    remnants = {}
+    for passage in kept.intersection(copyable, ties.loose_ends(body)):
+        if text := _remnant(passage, keeps_orders=need != "occasion" or passage in orders):
+            remnants[passage] = text
+    reference = ties.free_of(body, kept)
+    section = ReadSection(heading, body, need, reference, scopable, copyable, remnants)
+    return section if _is_enough(section.chars_leaving, body, need) else section.staying()
 
 
-def _is_enough(leaving: Sequence[Passage], body: Sequence[Passage], need: Need) -> bool:
-    chars = chars_in(leaving)
+def _remnant(passage: Passage, *, keeps_orders: bool) -> str:
+    def must_stay(sentence: str) -> bool:
+        if wording.binds(sentence) or _SENDS_TO_READ.search(sentence):
+            return True
+        return keeps_orders and (wording.orders(sentence) or wording.has_command(sentence))
+
+    return "" if wording.has_foreign_words(passage.text) else remnant(passage, must_stay)
+
+
+def _is_enough(chars: int, body: Sequence[Passage], need: Need) -> bool:
     if need == "everyday":
         return chars >= _CHARS_OF_A_MANUAL
     return chars >= min(chars_in(body) * _LEAST_SHARE_TO_LEAVE[need], CHARS_THAT_LEAVE_ANYWAY)

@@ -79,6 +79,11 @@ def free_of(body: Sequence[Passage], kept: Collection[Passage]) -> list[Passage]
     return [each for each in body if each not in staying and each not in with_all_below]
 
 
+def loose_ends(body: Sequence[Passage]) -> set[Passage]:
+    """The passages that nothing goes on from, so that they can be shortened."""
+    return set(body).difference(_leads(body).values())
+
+
 def _with_leads(passage: Passage, above: Mapping[Passage, Passage | None]) -> list[Passage]:
     chain = [passage]
     while lead := above[chain[-1]]:

@@ -22,6 +22,9 @@ class Topic(NamedTuple):
     def reference(self) -> list[Passage]:
         return [each for section in self.sections for each in section.reference]
 
+    def remnants(self) -> dict[Passage, str]:
+        return {each: text for section in self.sections for each, text in section.remnants.items()}
+
     def is_all(self, going: Collection[Passage]) -> bool:
         return all(each in going for section in self.sections for each in section.body)
 
@@ -30,7 +33,7 @@ class Topic(NamedTuple):
 
     def narrowed(self) -> "Topic":
         """The one subsection that has text to move, if no other has."""
-        moving = [each for each in self.sections if each.reference]
+        moving = [each for each in self.sections if each.chars_leaving]
         if len(moving) == 1 and not headings.is_step(moving[0].title):
             return Topic(moving[0], moving)
         return self
@@ -83,14 +86,14 @@ def _regrouped(sections: Sequence[ReadSection], chars: int) -> Iterator[list[Rea
 
 def _stands_apart(family: Sequence[ReadSection], head: ReadSection) -> bool:
     """An occasion does, and so does much reference text under a heading such as "Guidelines"."""
-    is_large = sum(chars_in(each.reference) for each in family) >= CHARS_THAT_LEAVE_ANYWAY
+    is_large = sum(each.chars_leaving for each in family) >= CHARS_THAT_LEAVE_ANYWAY
     if is_large and head.need in ("advice", "everyday"):
         return True
     return family[0].need == "occasion" != head.need
 
 
 def _mostly_leaves(family: Sequence[ReadSection]) -> bool:
-    leaving = sum(chars_in(each.reference) for each in family)
+    leaving = sum(each.chars_leaving for each in family)
     return leaving * 2 >= sum(chars_in(each.body) for each in family)
 
 
@@ -100,15 +103,15 @@ def _without_scraps(family: list[ReadSection]) -> list[ReadSection]:
         return family
     kept = []
     for section in family:
-        is_large = chars_in(section.reference) >= CHARS_THAT_LEAVE_ANYWAY
+        is_large = section.chars_leaving >= CHARS_THAT_LEAVE_ANYWAY
         is_clean = section.reference == section.body and section.has_prose
-        kept.append(section if is_large or is_clean else section._replace(reference=[]))
+        kept.append(section if is_large or is_clean else section.staying())
     return kept
 
 
 def _with_whole_procedures(family: list[ReadSection]) -> list[ReadSection]:
     """Sections that are numbered steps stay, unless most of them may leave."""
     steps = [each for each in family if headings.is_step(each.title)]
-    if sum(bool(each.reference) for each in steps) * 2 > len(steps):
+    if sum(bool(each.chars_leaving) for each in steps) * 2 > len(steps):
         return family
-    return [each._replace(reference=[]) if each in steps else each for each in family]
+    return [each.staying() if each in steps else each for each in family]

@@ -3,7 +3,7 @@
 import itertools
 import posixpath
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from pytest_ctxbudget.budgets.dead_references import dead_references, missing_paths
 from pytest_ctxbudget.model.words import amount
@@ -22,6 +22,8 @@ _LEAST_TO_MOVE = 140
 """In tokens. Less does not pay for a new file and its pointer."""
 _LEAST_TO_SPLIT = 220
 """A section that is left in two places is harder to keep up."""
+_LEAST_TO_TRIM = 320
+"""Sentences that are taken out of a paragraph need the closest reading."""
 _LEAST_TO_SCOPE = 120
 _LEAST_TO_GATHER = 30
 _LEAST_OF_AN_OVERVIEW = 400
@@ -176,10 +178,12 @@ class _LoadedFile:
         scope = scopes.pop()
         if scopes or not scope or next(self.scopes_tried) > _MOST_SCOPES_TRIED:
             return None
-        move = to_scope(self.subject, self._excerpt(topic, going), scope)
+        move = to_scope(self.subject, self._excerpt(topic, going, {}), scope)
         if move is None:
             return None
-        cut = self._moved(topic, going, move, f"to load with `{scope[0]}`")
+        cut = self._moved(
+            topic, going, move, f"to load with `{scope[0]}`", is_whole=topic.is_all(going)
+        )
         loses = f"{_lines(going)}, in tasks that do not touch `{scope[0]}`."
         return cut._replace(loses=loses, safe=True)
 
@@ -187,19 +191,27 @@ class _LoadedFile:
         topic = topic.narrowed()
         going = topic.reference()
         is_whole = topic.is_all(going)
-        if not self._weighs(going, _LEAST_TO_MOVE if is_whole else _LEAST_TO_SPLIT):
+        remnants = topic.remnants()
+        least = _LEAST_TO_MOVE if is_whole else _LEAST_TO_SPLIT
+        if remnants:
+            going += remnants
+            least = _LEAST_TO_TRIM + self.subject.count("\n".join(remnants.values()))
+        if not self._weighs(going, least):
             return None
-        inner = [each.title for each in topic.sections if each.reference and each is not topic.head]
+        moving = [each for each in topic.sections if each.chars_leaving]
+        inner = [each.title for each in moving if each is not topic.head]
         if is_whole and not inner:
             inner = topic.head.labels[:_MOST_LABELS]
         when = headings.when_about(topic.title, inner)
-        if move := to_document(self.subject, self._excerpt(topic, going), when):
-            return self._moved(topic, going, move, _POINTED)
+        excerpt = self._excerpt(topic, going, remnants)
+        if move := to_document(self.subject, excerpt, when):
+            return self._moved(topic, going, move, _POINTED, is_whole=is_whole)
         # The patch may not edit this file, so these edits only measure the cut.
-        edits = [LineEdit(self.path, *each) for each in line_ranges(self.lines, going)]
-        edits[-1] = edits[-1]._replace(text=f"Read `docs/topic.md` {when}.\n\n")
+        edits = [*(LineEdit(self.path, *each) for each in excerpt.ranges), *excerpt.trims]
+        edits[0] = edits[0]._replace(text=f"Read `docs/topic.md` {when}.\n\n{edits[0].text}")
         by_hand = TextMove(tuple(edits), ("a document",))
-        return self._moved(topic, going, by_hand, _POINTED)._replace(change="manual")
+        cut = self._moved(topic, going, by_hand, _POINTED, is_whole=is_whole)
+        return cut._replace(change="manual")
 
     def _gathered(self, small: Sequence[Topic]) -> Candidate | None:
         """Topics that are too short to pay for a pointer each share one."""
@@ -224,12 +236,24 @@ class _LoadedFile:
             about="short sections",
         )
 
-    def _excerpt(self, topic: Topic, going: Sequence[Passage]) -> Excerpt:
-        copied = [line for each in topic.context_of(going) for line in range(each.start, each.stop)]
-        return Excerpt(self.path, line_ranges(self.lines, going), topic.title, copied)
+    def _excerpt(
+        self, topic: Topic, going: Sequence[Passage], remnants: Mapping[Passage, str]
+    ) -> Excerpt:
+        copied = [*topic.context_of(going), *remnants]
+        return Excerpt(
+            self.path,
+            line_ranges(self.lines, (each for each in going if each not in remnants)),
+            topic.title,
+            context=[line for each in copied for line in range(each.start, each.stop)],
+            trims=[
+                LineEdit(self.path, each.start, each.stop, f"{text}\n")
+                for each, text in sorted(remnants.items())
+            ],
+        )
 
-    def _moved(self, topic: Topic, going: Sequence[Passage], move: TextMove, how: str) -> Candidate:
-        is_whole = topic.is_all(going)
+    def _moved(
+        self, topic: Topic, going: Sequence[Passage], move: TextMove, how: str, *, is_whole: bool
+    ) -> Candidate:
         what = f'"{topic.title}"' if is_whole else f'the reference text of "{topic.title}"'
         action = f"Move {what} to {' and '.join(move.homes)}, {how}."
         if not is_whole:
