@@ -83,8 +83,15 @@ def missing_paths(
 
     With `for_links`, a file in which no link can be broken is passed over.
     """
+    return missing_paths_in(tree, _agent_files(tree, budgets), for_links=for_links)
+
+
+def missing_paths_in(
+    tree: Tree, files: Mapping[str, str], *, for_links: bool = False
+) -> list[DeadReference]:
+    """The same, in some files alone. `files` has the path of each by its real path."""
     missing: list[DeadReference] = []
-    for real, path in sorted(_agent_files(tree, budgets).items()):
+    for real, path in sorted(files.items()):
         try:
             if for_links and not any(_missing_in(tree, real, path, possible_links)):
                 continue

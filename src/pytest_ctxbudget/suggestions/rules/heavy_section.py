@@ -5,7 +5,7 @@ import posixpath
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from pytest_ctxbudget.budgets.dead_references import dead_references, missing_paths
+from pytest_ctxbudget.budgets.dead_references import dead_references, missing_paths_in
 from pytest_ctxbudget.model.words import amount
 from pytest_ctxbudget.suggestions import headings
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
@@ -55,7 +55,8 @@ def _dead_lines(subject: Subject) -> dict[str, Counter[int]]:
     lines: dict[str, Counter[int]] = {real: Counter() for real in loaded}
     if not subject.reads_history:
         return lines
-    missing = [each for each in missing_paths(tree, subject.budgets) if each.file in loaded]
+    paths = {real: part.path for real, part in loaded.items() if is_for_agents(part.path)}
+    missing = missing_paths_in(tree, paths)
     for each in dead_references(tree.origin.git_index.git, tree, missing):
         if each.removal and not each.new_path:
             lines[each.file][each.citation.line] += 1
