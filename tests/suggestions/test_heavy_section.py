@@ -212,6 +212,8 @@ def test_a_prohibition_stays_with_its_lead_in_and_the_document_has_no_hole(proje
         "- The names are sorted so that links don't break.\n",
         "- `drain()` - Use a timeout in seconds.\n",
         "- Handle retries\n",
+        "- The mail job logs a failure, and never throws.\n",
+        "- The worker calls `git diff` for each job.\n",
         "- The most important queue requires Redis, and cannot be paused.\n",
         "```sh\n# The port\nPORT=4444\n```\n",
     ],
@@ -239,7 +241,7 @@ def test_a_long_passage_leaves_its_first_sentence_and_those_that_bind(project, m
     ban = "The ledger is in `ledger.db`. It must never be\n  drained."
     passage = f"{mark}**Queues** hold jobs. {facts}{ban} {facts}The last is slow.\n"
     left = left_after(project, f"## Queues\n\n{passage}")
-    assert left.endswith(f'"Queues".\n\n{mark}**Queues** hold jobs. {ban}\n')
+    assert left.endswith(f"repeated below.\n\n{mark}**Queues** hold jobs. {ban}\n")
     assert project.read("agent-docs/queues.md") == f"# Queues\n\n{passage}"
 
 
@@ -288,6 +290,31 @@ def test_a_table_of_contents_is_deleted(project):
     (candidate,) = cuts(project, f"# Shop\n\n## Contents\n\n{links}\n## Style\n\nBe brief.\n")
     carry_out(project, candidate)
     assert project.read("CLAUDE.md") == "# Shop\n\n## Style\n\nBe brief.\n"
+
+
+def test_an_account_beside_a_tour_is_not_deleted(project):
+    account = "The tray holds the icon, and talks to the core over a socket that the core opens.\n"
+    tour = "".join(f"- `src/p{n}/` holds the code of part {n}.\n" for n in range(12))
+    files = {f"src/p{n}/a.py": "" for n in range(12)}
+    (candidate,) = cuts(project, f"## Layout\n\n{account}\n{tour}", files)
+    carry_out(project, candidate)
+    assert project.read("CLAUDE.md").split() == f"## Layout {account}".split()
+
+
+def test_the_tree_of_another_project_is_no_tour(project):
+    tour = "".join(f"src/made{n}/  # the code that a user gets, part {n}\n" for n in range(20))
+    (candidate,) = cuts(project, f"## New projects\n\n```\n{tour}```\n", {"src/a.py": ""})
+    assert candidate.change == "move"
+
+
+def test_prose_with_rules_all_through_it_stays(project):
+    rule = "Each package has its own list of needs, so the range must stay wide at the root.\n\n"
+    assert cuts(project, f"## Packages\n\n{rule * 8}{FACTS}") == []
+
+
+def test_as_many_plain_prohibitions_as_facts_stay_and_the_facts_move(project):
+    bans = "".join(f"- NEVER drop the live table number {n}; ask first.\n" for n in range(22))
+    assert left_after(project, f"## Queues\n\n{bans}{FACTS}").endswith(bans)
 
 
 def test_a_tour_that_says_what_must_hold_stays(project):

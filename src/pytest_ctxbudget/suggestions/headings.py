@@ -17,7 +17,7 @@ _ALWAYS = re.compile(
     r"\b(?:safety|guardrails?|blocked|red flags|boundaries|restrictions|invariants|constraints"
     r"|don'?ts|not to|gotchas|pitfalls|mistakes|principles|philosophy|reminders|polic(?:y|ies)"
     r"|style|conventions?|standards|formatting|best practices|tone|mandatory|critical|important"
-    r"|terminology"
+    r"|terminology|^skills$"
     r"|^you|your (?:role|job|task|mission)|responsibilit\w+"
     r"|behaviou?ral|(?:^|(?:agent|ai|assistant) )behaviou?r|^rules$"
     r"|(?:hard|golden|core|ground|general|key|development|workflow|coding|project) rules)\b",
@@ -27,7 +27,7 @@ _EVERYDAY = re.compile(
     r"\b(?:commands|^build(?:ing)?|lint\w*|commit\w*|pull requests?|prs?|verif\w+|checks|checklist"
     r"|^quick reference|tests|testing|code (?:quality|review)|changes|new features?|contributing"
     r"|(?:^|(?:development|dev|git) )workflows?|^git$|branch(?:es|ing)"
-    r"|^imports?|^error (?:handling$|patterns?)|^logging$)\b",
+    r"|^imports?|^error (?:handling$|patterns?)|^logging$|^documentation$)\b",
     re.IGNORECASE,
 )
 _OCCASION = re.compile(

@@ -5,7 +5,8 @@ import re
 from collections.abc import Sequence
 
 from pytest_ctxbudget.markdown.pointers import is_document
-from pytest_ctxbudget.suggestions.passages import Passage
+from pytest_ctxbudget.suggestions.passages import Passage, chars_in
+from pytest_ctxbudget.suggestions.ties import leads_in
 from pytest_ctxbudget.trees.tree import Tree
 
 _WORD = re.compile(r"[\w.@*{}/-]++")
@@ -18,6 +19,7 @@ _ASIDE = re.compile(
 _LEAST_MENTIONS = 2
 _LEAST_ENTRIES = 3
 _WORDS_OF_A_LABEL = 12
+_CHARS_OF_A_LEAD_IN = 100
 _SHARE = 0.8
 _FILES_OF_A_LARGE_FOLDER = 100
 _TOO_WIDE = (
@@ -108,18 +110,39 @@ def _nearest_folder(tree: Tree, base: str, path: str) -> str:
     return found
 
 
-def is_tour(tree: Tree, folder: str, some: Sequence[Passage]) -> bool:
-    """Whether nearly every line is a path with a short label, and some are folders here."""
-    lines = []
+def tour_in(tree: Tree, folder: str, some: Sequence[Passage]) -> list[Passage]:
+    """The passages that only give paths with short labels, if those are this repository's."""
+    tour, paths = [], []
     for passage in some:
         text = _TABLE_RULE.sub("", passage.text)
-        lines += [line for line in text.split("\n") if re.search(r"\w", line) and "```" not in line]
-    entries = real = 0
-    for line in lines:
-        entry = _ENTRY.match(line)
-        if not entry or len(re.findall(r"\w+", entry[2])) > _WORDS_OF_A_LABEL:
-            continue
-        is_real = "/" in entry[1] and bool(_nearest_folder(tree, folder, entry[1]))
-        real += is_real
-        entries += is_real or entry[1].endswith("/") or "─" in line
-    return real >= _LEAST_ENTRIES and entries >= len(lines) * _SHARE
+        lines = [line for line in text.split("\n") if re.search(r"\w", line) and "```" not in line]
+        named = [path for line in lines if (path := _entry(line))]
+        is_a_label = leads_in(passage) and len(passage.text) <= _CHARS_OF_A_LEAD_IN
+        if is_a_label or len(named) >= len(lines) * _SHARE:
+            tour.append(passage)
+            paths += named
+    real = sum(bool("/" in path and _nearest_folder(tree, folder, path)) for path in paths)
+    is_most = chars_in(tour) * 2 > chars_in(some)
+    return tour if is_most and real >= _LEAST_ENTRIES and _are_here(tree, paths) else []
+
+
+def _entry(line: str) -> str:
+    """The path that opens a line of a tour. Empty for any other line."""
+    entry = _ENTRY.match(line)
+    if not entry or len(re.findall(r"\w+", entry[2])) > _WORDS_OF_A_LABEL:
+        return ""
+    return entry[1] if re.search(r"/|\.\w", entry[1]) or "─" in line else ""
+
+
+def _are_here(tree: Tree, paths: Sequence[str]) -> bool:
+    """Whether a listing shows the folders. A tree may be that of a project which a tool makes."""
+    tracked = tree.origin.git_index.shared_paths()
+    if tracked is None:
+        return True
+    known = tree.remember("names of folders", lambda: _names_of_folders(tracked))
+    named = [posixpath.basename(path[:-1]) for path in paths if path.endswith("/")]
+    return sum(name in known for name in named) >= len(named) * _SHARE
+
+
+def _names_of_folders(paths: Sequence[str]) -> set[str]:
+    return {name for folder in set(map(posixpath.dirname, paths)) for name in folder.split("/")}

@@ -23,6 +23,8 @@ _MARKER = re.compile(r"\b(?:(start|begin)|end)\b", re.IGNORECASE)
 _LEAST_SHARE_TO_LEAVE: dict[Need, float] = {"occasion": 0.3, "subject": 0.5, "advice": 0.9}
 """Of a section's text. Among many orders, a sentence that reads as a fact is likely one too."""
 CHARS_THAT_LEAVE_ANYWAY = 1000
+_MOST_SHARE_OF_RULES = 0.22
+_CHARS_OF_A_FEW_RULES = 250
 _CHARS_OF_A_MANUAL = 2400
 """Under a heading of everyday work, so much description is more than each task needs."""
 
@@ -64,6 +66,10 @@ class ReadSection(NamedTuple):
         """Whether it is more than code with a line to introduce it."""
         prose = [each for each in self.body if each.kind != "code"]
         return not all(map(ties.leads_in, prose))
+
+    @property
+    def has_commands(self) -> bool:
+        return any(wording.has_command(each.text) for each in self.body)
 
     @property
     def is_table_of_contents(self) -> bool:
@@ -171,7 +177,17 @@ def _read(
             remnants[passage] = text
     reference = ties.free_of(body, kept)
     section = ReadSection(heading, body, need, reference, scopable, copyable, remnants)
+    if need != "occasion" and _is_mostly_rules(prose):
+        return section.staying()
     return section if _is_enough(section.chars_leaving, body, need) else section.staying()
+
+
+def _is_mostly_rules(prose: Sequence[Passage]) -> bool:
+    """Where rules run all through the prose, others are worded as facts. Plain ones stand apart."""
+    mixed = [each.text for each in prose if not wording.is_a_plain_rule(each.text)]
+    chars = sum(map(len, mixed))
+    in_rules = sum(len(text) * wording.share_of_rules(text) for text in mixed)
+    return in_rules > max(chars * _MOST_SHARE_OF_RULES, _CHARS_OF_A_FEW_RULES)
 
 
 def _remnant(passage: Passage, *, keeps_orders: bool) -> str:
@@ -186,7 +202,8 @@ def _remnant(passage: Passage, *, keeps_orders: bool) -> str:
 def _is_enough(chars: int, body: Sequence[Passage], need: Need) -> bool:
     if need == "everyday":
         return chars >= _CHARS_OF_A_MANUAL
-    return chars >= min(chars_in(body) * _LEAST_SHARE_TO_LEAVE[need], CHARS_THAT_LEAVE_ANYWAY)
+    anyway = _CHARS_OF_A_MANUAL if need == "advice" else CHARS_THAT_LEAVE_ANYWAY
+    return chars >= min(chars_in(body) * _LEAST_SHARE_TO_LEAVE[need], anyway)
 
 
 def _binds(passage: Passage) -> bool:

@@ -25,7 +25,7 @@ _ORDERING_VERBS = (
     "|give|name|pass|reserve|attach|let|prioriti[sz]e|focus|stop|wait|respond|reply|be|wrap|mark"
     "|choose|leverage|explain|say|edit|consider|remember|ensure|preserve|organi[sz]e|reuse|rely"
     "|stick|try|look|think|assume|bump|regenerate|declare|confirm|respect|obey|pick|consult|invoke"
-    "|mention|minimi[sz]e|aim|override|default to|import(?= ``)"
+    "|mention|load|minimi[sz]e|aim|override|default to|import(?= ``)"
     "|(?:test|commit|document|log|return|store|import) (?:all|every|each|the|both)"
 )
 _LISTING_VERBS = (
@@ -46,18 +46,20 @@ _PROHIBITS = re.compile(
     r"|you (?:can.?t|cannot)|forbid\w*|prohibit\w*|disallow\w*|banned|off.limits|under no|at no"
     r"|(?:not|n't) (?:to be|ever|allowed|permitted|acceptable|ok)|(?:be|best) avoided|hands off"
     r"|no ?one|nobody|(?:stay|keep) (?:away|out)|(?:ask|check|confirm) (?:first|with|before)"
-    r"|(?:without|needs?|requires?|get|takes|the) (?:\w+ ){0,2}(?:approval|permission|sign.off)"
-    r"|without asking|frozen|deprecated|discouraged|anti.?patterns?|reserved for"
+    r"|(?:without|needs?|requires?|get) (?:\w+ ){0,2}(?:approval|permission|sign.off)|approval of"
+    r"|without asking|frozen|deprecated|discouraged|anti.?patterns?|reserved for|not the place"
     r"|(?:is|are) (?:there |used |meant )?only for|(?:depends?|imports?) only)\b|[❌🚫⛔🛑⚠🚨]"
     rf"|(?:{_OPENING}|\(|, |\b(?:and|but|should|must) )(?:avoid|refrain)\b"
-    rf"|^[^\w`]*+no |(?:{_OPENING}|, )only (?:do|{_VERBS}) ",
+    rf"|(?:{_OPENING}|, )only (?:do|{_VERBS}) ",
     re.IGNORECASE,
 )
 _EXPLAINS = re.compile(
-    r"\b(?:so(?! (?:please|just|you)\b)(?: \S++){1,4}|that|which|they) (?:do not|don't)\b",
+    r"\b(?:so(?! (?:please|just|you)\b)(?: \S++){1,4}|that|which|they) (?:do not|don't)\b"
+    r"|\bnever (?:return|throw|raise|exit|fail|crashe|block|appear|reache|propagate|fire)s\b",
     re.IGNORECASE,
 )
-"""As in "so that links don't break", which forbids nothing."""
+"""As in "so that links don't break" or "it never throws", which forbid nothing."""
+_OPENS_WITH_NO = re.compile(r"[^\w`|]*+(?:[\w -]{1,30}: )?no ", re.IGNORECASE)
 _RESTRICTS = re.compile(
     r"(?<!-)(?<!read )\b(?:only|instead of|rather than|not|alone|untouched)\b", re.IGNORECASE
 )
@@ -66,6 +68,10 @@ _INSISTS = re.compile(
     r"|^\W*+(?:mandatory|critical|important|warning|caution)\b(?! [a-z])|\bnon-negotiable\b",
     re.IGNORECASE,
 )
+_OPENS_A_RULE = re.compile(
+    rf"\W*+(?:never|do not|don't|always|avoid|no|{_ORDERING_VERBS})\b", re.IGNORECASE
+)
+_SENTENCES_OF_A_RULE = 3
 _EVERY_TASK = re.compile(
     r"\b(?:(?:every|each|any|all) (?:task|change|commit|pr|pull request|session|turn)s?"
     r"|(?:before|after) (?:you|every|each|any|commit\w*|push\w*|open\w*|submit\w*|merg\w*))\b",
@@ -76,7 +82,8 @@ _REQUIRES = re.compile(
     r"\b(?:must|shall|should|make sure|be sure|ha(?:ve|s) to|needs? to|mandatory|preferred"
     r"|you (?:are|will)|your (?:job|role|task|goal)|(?:if|when|unless) the user"
     r"|we (?:use|prefer|follow|keep)|(?:new|any|every|each|all)(?: \S++){1,4}"
-    r" (?:require[ds]?|needs?|go(?:es)?|belongs?|use|stored))\b",
+    r" (?:require[ds]?|needs?|go(?:es)?|belongs?|use|stored)|changes? (?:requires?|needs?)"
+    r"|belongs? in)\b|\(required\)\W*$",
     re.IGNORECASE,
 )
 _SETS_A_STYLE = re.compile(
@@ -91,6 +98,11 @@ _RUNS = re.compile(
     r"|php|docker[\w-]*|kubectl|git|gh|bash|sh|cd|cp|curl|bazel|cmake|turbo|nx|swift|flutter) "
     r"|[a-z][\w-]*+ (?:[\w:./-]++ ){0,4}--?[a-z])"
 )
+_PRESENTS = re.compile(
+    r"(?:^\W*+(?:\d+[.)])?|[:|—–-]|\b(?:run|with|via|then|or|use|by))[\s*_]*+$",  # noqa: RUF001
+    re.IGNORECASE,
+)
+"""What stands before a command that is there to be run."""
 _SHELL = re.compile(r"(?:bash|sh|shell|zsh|console|powershell|pwsh|cmd|fish)\b")
 _SHELL_LINE = re.compile(r"^[ \t]*+[a-z.][\w./-]*+(?:[ \t]|$)", re.MULTILINE)
 """In a shell's fence, a line that is no comment and sets no variable."""
@@ -127,7 +139,10 @@ def _sentences(text: str) -> list[str]:
 def forbids(text: str) -> bool:
     """Whether it plainly prohibits or stresses something. This is safe to ask of code too."""
     said = (_EXPLAINS.sub("", each) for each in (_prose(text), *_sentences(text)))
-    return bool(_SHOUTS.search(text)) or any(map(_PROHIBITS.search, said))
+    if _SHOUTS.search(text) or any(map(_PROHIBITS.search, said)):
+        return True
+    is_a_row = text.startswith("|")
+    return not is_a_row and any(_OPENS_WITH_NO.match(each) for each in _sentences(text))
 
 
 def binds(text: str) -> bool:
@@ -154,6 +169,18 @@ def orders(text: str) -> bool:
     return bool(_SETS_A_STYLE.search(_prose(text)))
 
 
+def is_a_plain_rule(text: str) -> bool:
+    """Whether it is one short order, which opens with what to do or not to do."""
+    sentences = _sentences(text)
+    return 0 < len(sentences) <= _SENTENCES_OF_A_RULE and bool(_OPENS_A_RULE.match(sentences[0]))
+
+
+def share_of_rules(text: str) -> float:
+    """How many of its sentences bind or order, from 0 to 1."""
+    sentences = _sentences(text)
+    return sum(binds(each) or orders(each) for each in sentences) / max(len(sentences), 1)
+
+
 def requires(code: str) -> bool:
     """Whether a note in a block of code says what must hold."""
     return bool(re.search(r"\b(?:must|REQUIRED)\b", code))
@@ -167,9 +194,12 @@ def has_command(text: str) -> bool:
             return True
         if not language and any(_RUNS.match(line.strip()) for line in code.split("\n")):
             return True
-    short = [line for line in _FENCED.sub("", text).split("\n") if len(line) <= _CHARS_OF_A_COMMAND]
-    spans = _SPAN.findall("\n".join(short))
-    return any(_RUNS.match(each.strip()) for each in (*spans, *short))
+    lines = [line for line in _FENCED.sub("", text).split("\n") if len(line) <= _CHARS_OF_A_COMMAND]
+    for line in lines:
+        for span in _SPAN.finditer(line):
+            if _RUNS.match(span[1].strip()) and _PRESENTS.search(line, 0, span.start()):
+                return True
+    return any(_RUNS.match(line.strip()) for line in lines)
 
 
 def has_foreign_words(text: str) -> bool:

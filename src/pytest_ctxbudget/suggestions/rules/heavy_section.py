@@ -10,7 +10,7 @@ from pytest_ctxbudget.model.words import amount
 from pytest_ctxbudget.suggestions import headings
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
 from pytest_ctxbudget.suggestions.moves import Excerpt, TextMove, to_document, to_scope
-from pytest_ctxbudget.suggestions.named_paths import is_tour, names_a_place, scope_of
+from pytest_ctxbudget.suggestions.named_paths import names_a_place, scope_of, tour_in
 from pytest_ctxbudget.suggestions.ownership import is_for_agents
 from pytest_ctxbudget.suggestions.passages import Passage, line_ranges
 from pytest_ctxbudget.suggestions.reading import ReadSection
@@ -35,6 +35,8 @@ _MOST_GATHERED = 12
 _MOST_LABELS = 5
 _MOST_SCOPES_TRIED = 40
 """Each try loads the hosts again. Later sections are offered behind a pointer instead."""
+_ONLY_AN_EXTRACT = ". Of what it covers, only the rules and commands are repeated below"
+"""What stays would otherwise read as the whole, with holes."""
 _POINTED = "behind a line that says when to read it"
 
 
@@ -98,7 +100,8 @@ class _LoadedFile:
             deletion = self._dead_text(topic, dead) or self._contents(topic)
             cuts = [deletion] if deletion else list(self._cuts_of(topic))
             yield from cuts
-            if not cuts and topic.is_all(going) and self._weighs(going, _LEAST_TO_GATHER):
+            is_plain = topic.is_all(going) and not any(each.has_commands for each in topic.sections)
+            if is_plain and not cuts and self._weighs(going, _LEAST_TO_GATHER):
                 small.append(topic)
         if gathered := self._gathered(small[:_MOST_GATHERED]):
             yield gathered
@@ -106,16 +109,18 @@ class _LoadedFile:
     def _cuts_of(self, topic: Topic) -> Iterator[Candidate]:
         """Tours are deleted, what is about one place is scoped, and the rest is pointed to."""
         tree = self.subject.tree
-        tours = [each for each in topic.sections if is_tour(tree, self.folder, each.reference)]
+        tours = [(each, tour_in(tree, self.folder, each.reference)) for each in topic.sections]
         if deletion := self._deleted_tour(topic, tours):
             yield deletion
-            topic = topic.without(tours)
+            topic = topic.without([section for section, tour in tours if tour])
         if scoped := self._scoped(topic):
             yield scoped
             return
         for section in topic.sections if len(topic.sections) > 1 else ():
             # Text that goes with its neighbours is not taken from them for a path in passing.
             is_apart = not section.reference or names_a_place(tree, self.folder, section.heading)
+            if headings.is_step(section.title):
+                continue
             if is_apart and (scoped := self._scoped(Topic(section, [section]))):
                 yield scoped
                 topic = topic.without([section])
@@ -141,9 +146,11 @@ class _LoadedFile:
         action = f'Delete "{topic.title}": an agent gets the whole file, with its headings.'
         return self._deletion(topic, [head.heading, *head.body], action, "of links to headings")
 
-    def _deleted_tour(self, topic: Topic, tours: Sequence[ReadSection]) -> Candidate | None:
-        going = [each for section in tours for each in section.reference]
-        going += [each.heading for each in tours if each.reference == each.body]
+    def _deleted_tour(
+        self, topic: Topic, tours: Sequence[tuple[ReadSection, list[Passage]]]
+    ) -> Candidate | None:
+        going = [each for _, tour in tours for each in tour]
+        going += [section.heading for section, tour in tours if tour and tour == section.body]
         if not topic.is_all(going):
             going = [each for each in going if each != topic.head.heading]
         action = f'Delete the tour of folders in "{topic.title}": a listing shows them.'
@@ -204,6 +211,8 @@ class _LoadedFile:
         if is_whole and not inner:
             inner = topic.head.labels[:_MOST_LABELS]
         when = headings.when_about(topic.title, inner)
+        if not is_whole:
+            when += _ONLY_AN_EXTRACT
         excerpt = self._excerpt(topic, going, remnants)
         if move := to_document(self.subject, excerpt, when):
             return self._moved(topic, going, move, _POINTED, is_whole=is_whole)
