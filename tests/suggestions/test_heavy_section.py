@@ -212,6 +212,8 @@ def test_a_prohibition_stays_with_its_lead_in_and_the_document_has_no_hole(proje
         "- The names are sorted so that links don't break.\n",
         "- `drain()` - Use a timeout in seconds.\n",
         "- Handle retries\n",
+        "| Use case | Works |\n| --- | --- |\n| Mail | yes |\n",
+        "```\nold/  # Deprecated aliases\n```\n",
         "- The mail job logs a failure, and never throws.\n",
         "- The worker calls `git diff` for each job.\n",
         "- The most important queue requires Redis, and cannot be paused.\n",
@@ -267,6 +269,13 @@ def test_the_order_that_leads_to_an_occasion_stays(project):
 @pytest.mark.parametrize("title", ["Commit messages", "Contributing", "Use small queues"])
 def test_what_most_tasks_need_stays_however_it_is_worded(project, title):
     assert cuts(project, f"## {title}\n\n{FACTS}") == []
+
+
+@pytest.mark.parametrize(
+    "titles", ["## Conventions\n\n### Adding a queue", "## Important configuration\n\n### Queues"]
+)
+def test_a_general_heading_does_not_hold_a_recipe_or_a_reference(project, titles):
+    assert "queue number" not in left_after(project, f"{titles}\n\n{FACTS}")
 
 
 def test_a_list_of_documents_to_read_stays(project):

@@ -16,8 +16,8 @@ An `occasion` is a task that comes up now and then. Any other heading names a `s
 _ALWAYS = re.compile(
     r"\b(?:safety|guardrails?|blocked|red flags|boundaries|restrictions|invariants|constraints"
     r"|don'?ts|not to|gotchas|pitfalls|mistakes|principles|philosophy|reminders|polic(?:y|ies)"
-    r"|style|conventions?|standards|formatting|best practices|tone|mandatory|critical|important"
-    r"|terminology|^skills$"
+    r"|style|conventions?|standards|formatting|best practices|tone|mandatory|terminology"
+    r"|^skills$|skill routing|(?:critical|important)(?! \w)|(?:critical|important) (?:notes|rules)"
     r"|^you|your (?:role|job|task|mission)|responsibilit\w+"
     r"|behaviou?ral|(?:^|(?:agent|ai|assistant) )behaviou?r|^rules$"
     r"|(?:hard|golden|core|ground|general|key|development|workflow|coding|project) rules)\b",
@@ -35,12 +35,14 @@ _OCCASION = re.compile(
     r"|troubleshooting|upgrading|updating|how to (?!work)|inspecting|profiling|benchmark\w*"
     r"|install(?:ation|ing)|(?:common|known) (?:errors|issues|problems)|faq|quick.?start"
     r"|(?:first.time|one.time|initial|environment|local) setup|setting up|preparing"
-    r"|triage|issue labels|^migrations|(?:database|db|schema|data) migrations?)\b",
+    r"|common (?:\w+ )?tasks|recipes|triage|issue labels"
+    r"|^migrations|(?:database|db|schema|data) migrations?)\b",
     re.IGNORECASE,
 )
 _REVIEWING = re.compile(r"\breview (?:workflow|process|procedure)\b", re.IGNORECASE)
 _ADVICE = re.compile(
-    r"\b(?:guidelines|rules|notes|tips|requirements|considerations|(?:key|common|code) patterns)\b",
+    r"\b(?:guidelines|rules|notes|tips|requirements|considerations|important|critical"
+    r"|(?:key|common|code) patterns)\b",
     re.IGNORECASE,
 )
 _OVERVIEW = re.compile(
@@ -67,18 +69,21 @@ _SAYS_LITTLE = re.compile(
 
 
 def need_of(title: str) -> Need:
-    plain = re.sub(r"(?i)important (?=files|paths|folders|directories|scripts)", "", title)
-    if _ALWAYS.search(plain) or wording.binds(plain) or wording.has_foreign_words(plain):
+    if _ALWAYS.search(title) or wording.binds(title) or wording.has_foreign_words(title):
         return "always"
-    if _REVIEWING.search(plain):
+    if _REVIEWING.search(title):
         return "occasion"
-    if _EVERYDAY.search(plain):
+    if _EVERYDAY.search(title):
         return "everyday"
-    if _OCCASION.search(plain):
+    if _OCCASION.search(title):
         return "occasion"
-    if wording.orders(plain) and not is_step(plain):
+    if wording.is_a_plain_rule(title) and not is_step(title):
         return "always"
-    return "advice" if _ADVICE.search(plain) else "subject"
+    return "advice" if _ADVICE.search(title) else "subject"
+
+
+def is_a_recipe(title: str) -> bool:
+    return bool(_DOING.match(title))
 
 
 def is_overview(title: str) -> bool:
@@ -99,7 +104,7 @@ def when_about(title: str, subtitles: Sequence[str] = ()) -> str:
     named = [_bare(each) for each in subtitles if not (is_step(each) or _SAYS_LITTLE.match(each))]
     if not topic:
         when = "when the task needs it"
-    elif _DOING.match(topic):
+    elif is_a_recipe(topic):
         when = f'when the task is "{topic}"'
     elif _LAYOUT.search(topic):
         when = f'to find your way in the code, or before you change its design: "{topic}"'

@@ -110,9 +110,10 @@ def _need(heading: Passage, above: Need) -> Need:
     """The heading's own, unless it says less than the one above it."""
     title = _title(heading)
     own = headings.need_of(title)
-    if "always" in (own, above):
-        return "always"
-    if above == "occasion" or own == "subject":
+    if above == "always":
+        # Rules of conduct may hold a recipe, whose own prohibitions still stay.
+        return own if own == "occasion" and headings.is_a_recipe(title) else above
+    if own == "subject" or (above == "occasion" and own != "always"):
         return above
     return own
 
@@ -157,7 +158,7 @@ def _read(
         return ReadSection(heading, body, need, [], [], copyable)
     bound = {each for each in body if each in fixed or _binds(each)}
     commands = {each for each in body if wording.has_command(each.text)}
-    orders = {each for each in prose if wording.orders(each.text)}
+    orders = {each for each in prose if wording.orders(each.text) and not ties.is_table_head(each)}
     orders.update(each for each in body if each.kind == "code" and wording.requires(each.text))
     if need == "occasion":
         # A task's own steps go with it. The order that sends the reader to them stays.
@@ -211,7 +212,7 @@ def _binds(passage: Passage) -> bool:
     if passage.kind == "comment" or wording.has_foreign_words(text):
         return True
     if passage.kind == "code":
-        return wording.forbids(text)
+        return wording.forbids_in_code(text)
     return wording.binds(text) or bool(_SENDS_TO_READ.search(text))
 
 

@@ -25,6 +25,10 @@ def leads_in(passage: Passage) -> bool:
     return bool(_LEADS_IN.search(passage.text))
 
 
+def is_table_head(passage: Passage) -> bool:
+    return bool(_TABLE_HEAD.fullmatch(passage.text))
+
+
 def is_step(passage: Passage) -> bool:
     return passage.kind == "item" and bool(_STEP.match(passage.text))
 

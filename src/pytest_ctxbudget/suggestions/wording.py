@@ -53,6 +53,9 @@ _PROHIBITS = re.compile(
     rf"|(?:{_OPENING}|, )only (?:do|{_VERBS}) ",
     re.IGNORECASE,
 )
+_PROHIBITS_IN_CODE = re.compile(
+    r"\b(?:never|do not|don'?t|must not|avoid|forbidden|wrong)\b|[❌🚫⛔🛑⚠🚨]", re.IGNORECASE
+)
 _EXPLAINS = re.compile(
     r"\b(?:so(?! (?:please|just|you)\b)(?: \S++){1,4}|that|which|they) (?:do not|don't)\b"
     r"|\bnever (?:return|throw|raise|exit|fail|crashe|block|appear|reache|propagate|fire)s\b",
@@ -69,7 +72,7 @@ _INSISTS = re.compile(
     re.IGNORECASE,
 )
 _OPENS_A_RULE = re.compile(
-    rf"\W*+(?:never|do not|don't|always|avoid|no|{_ORDERING_VERBS})\b", re.IGNORECASE
+    rf"\W*+(?:never|do not|don't|always|avoid|no|{_ORDERING_VERBS}) ", re.IGNORECASE
 )
 _SENTENCES_OF_A_RULE = 3
 _EVERY_TASK = re.compile(
@@ -137,12 +140,17 @@ def _sentences(text: str) -> list[str]:
 
 
 def forbids(text: str) -> bool:
-    """Whether it plainly prohibits or stresses something. This is safe to ask of code too."""
+    """Whether it plainly prohibits or stresses something."""
     said = (_EXPLAINS.sub("", each) for each in (_prose(text), *_sentences(text)))
     if _SHOUTS.search(text) or any(map(_PROHIBITS.search, said)):
         return True
     is_a_row = text.startswith("|")
     return not is_a_row and any(_OPENS_WITH_NO.match(each) for each in _sentences(text))
+
+
+def forbids_in_code(code: str) -> bool:
+    """The same for a block of code, where words such as "deprecated" only label a line."""
+    return bool(_SHOUTS.search(code) or _PROHIBITS_IN_CODE.search(_EXPLAINS.sub("", code)))
 
 
 def binds(text: str) -> bool:

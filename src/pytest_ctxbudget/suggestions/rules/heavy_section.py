@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from pytest_ctxbudget.budgets.dead_references import dead_references, missing_paths_in
 from pytest_ctxbudget.model.words import amount
-from pytest_ctxbudget.suggestions import headings
+from pytest_ctxbudget.suggestions import headings, ties
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
 from pytest_ctxbudget.suggestions.moves import Excerpt, TextMove, to_document, to_scope
 from pytest_ctxbudget.suggestions.named_paths import names_a_place, scope_of, tour_in
@@ -102,14 +102,14 @@ class _LoadedFile:
             yield from cuts
             is_plain = topic.is_all(going) and not any(each.has_commands for each in topic.sections)
             if is_plain and not cuts and self._weighs(going, _LEAST_TO_GATHER):
-                small.append(topic)
+                small.append(topic.narrowed())
         if gathered := self._gathered(small[:_MOST_GATHERED]):
             yield gathered
 
     def _cuts_of(self, topic: Topic) -> Iterator[Candidate]:
         """Tours are deleted, what is about one place is scoped, and the rest is pointed to."""
         tree = self.subject.tree
-        tours = [(each, tour_in(tree, self.folder, each.reference)) for each in topic.sections]
+        tours = [(each, self._tour(each)) for each in topic.sections]
         if deletion := self._deleted_tour(topic, tours):
             yield deletion
             topic = topic.without([section for section, tour in tours if tour])
@@ -126,6 +126,11 @@ class _LoadedFile:
                 topic = topic.without([section])
         if pointed := self._pointed(topic):
             yield pointed
+
+    def _tour(self, section: ReadSection) -> list[Passage]:
+        """Its tour of folders, less the lines that what stays is nested under."""
+        tour = tour_in(self.subject.tree, self.folder, section.reference)
+        return ties.free_of(section.body, set(section.body).difference(tour)) if tour else []
 
     def _dead_text(self, topic: Topic, dead: Counter[int]) -> Candidate | None:
         """Delete a topic's reference text, if every one of the several paths in it is gone."""
