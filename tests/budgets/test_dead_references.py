@@ -58,6 +58,7 @@ def test_what_need_not_exist_is_no_alarm(project):
         "Example: [a](docs/a.md), and `[b](b.md)`, [c](url), [d](https://example.com/src/lost.py)\n"
         "We removed `src/lost.py`.\n"
         "Import from `@lib/a`, the package.\n"
+        "Label it lib/a, as before.\n"
         "The script writes `src/lost.py`.\n"
         "Once `src/lost.py` was run\nby mistake; it is gone.\n"
         "Read `src/old.py` and [this](lib/a/x.py) after a build.\n"

@@ -49,6 +49,8 @@ def test_small_subsections_add_up_and_the_pointer_names_them(project):
         "- Use the staging queue.\n",
         "- The first queue is frozen.\n",
         "- Line length: 100\n",
+        "- Its tests live beside it, not in a folder of their own.\n",
+        "- A red check blocks the merge.\n",
         "- The mail queue depends only on the clock.\n",
         "- A flag empties it, only do that on purpose.\n",
         "- Update the map after a queue is added.\n",
@@ -321,6 +323,19 @@ def test_prose_with_rules_all_through_it_stays(project):
     assert cuts(project, f"## Packages\n\n{rule * 8}{FACTS}") == []
 
 
+def test_an_occasion_with_prohibitions_all_through_it_stays(project):
+    rule = (
+        "A second writer can hold the lease, and so the mode must be in the body, not a label.\n\n"
+    )
+    assert cuts(project, f"## Releasing\n\n{rule * 8}{FACTS}") == []
+
+
+def test_a_second_title_says_nothing_of_the_sections_under_it(project):
+    text = f"# CLAUDE.md\n\n# Shop guidelines\n\n## Queues\n\n{FACTS}\n"
+    text += "- Use the first queue for mail.\n" * 8
+    assert "queue number" not in left_after(project, text)
+
+
 def test_as_many_plain_prohibitions_as_facts_stay_and_the_facts_move(project):
     bans = "".join(f"- NEVER drop the live table number {n}; ask first.\n" for n in range(22))
     assert left_after(project, f"## Queues\n\n{bans}{FACTS}").endswith(bans)
@@ -365,6 +380,8 @@ def test_a_file_that_codex_cuts_short_is_cut_although_nothing_is_saved_at_first(
     output = " ".join(hosts(project, "codex").cli("suggest").stdout.split())
     assert 'Move "Queues"' in output
     assert "It makes room for text that codex now cuts off." in output
+    project.write({"AGENTS.md": f"## Style\n\n{rules}\n## Queues\n\n{FACTS}"}).commit()
+    assert "Queues" not in project.cli("suggest").stdout
 
 
 def test_a_failing_gate_looks_for_no_dead_text(project):

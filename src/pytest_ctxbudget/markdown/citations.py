@@ -73,9 +73,16 @@ def _in_line(line: str, number: int) -> Iterator[Citation]:
         path = _PATH.fullmatch(line, *word.span())
         if not path or "/" not in path[1].rstrip("/") or _PLACEHOLDER.search(path[1]):
             continue
-        is_package = line.endswith("@", 0, path.start(1)) and not _FILE_NAME.search(path[1])
-        if not is_package:  # Such as `@acme/db`. With a file's name, `@` is an import.
+        if _FILE_NAME.search(path[1]) or _may_be_a_folder(path, outside_code):
             yield Citation((path[1],), number, *path.span(1), is_link=False)
+
+
+def _may_be_a_folder(path: re.Match[str], outside_code: str) -> bool:
+    """Not a package such as `@acme/db`, nor two words of prose such as "docs/planning"."""
+    if path.string.endswith("@", 0, path.start(1)):
+        return False
+    is_code = outside_code[path.start(1)] == " "
+    return is_code or path[1].endswith("/") or path[1].count("/") > 1
 
 
 def _is_link_to_a_file(target: str) -> bool:

@@ -131,6 +131,8 @@ def _entry(line: str) -> str:
     entry = _ENTRY.match(line)
     if not entry or len(re.findall(r"\w+", entry[2])) > _WORDS_OF_A_LABEL:
         return ""
+    if re.search(r"/[\w-]++\.md\b", entry[2]):
+        return ""  # It says what to read for that folder.
     return entry[1] if re.search(r"/|\.\w", entry[1]) or "─" in line else ""
 
 

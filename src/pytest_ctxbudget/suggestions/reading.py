@@ -1,7 +1,7 @@
 """What a document's sections are, and which of their passages may leave."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -23,7 +23,8 @@ _MARKER = re.compile(r"\b(?:(start|begin)|end)\b", re.IGNORECASE)
 _LEAST_SHARE_TO_LEAVE: dict[Need, float] = {"occasion": 0.3, "subject": 0.5, "advice": 0.9}
 """Of a section's text. Among many orders, a sentence that reads as a fact is likely one too."""
 CHARS_THAT_LEAVE_ANYWAY = 1000
-_MOST_SHARE_OF_RULES = 0.22
+_MOST_SHARE_THAT_BINDS = 0.12
+_MOST_SHARE_THAT_ORDERS = 0.18
 _CHARS_OF_A_FEW_RULES = 250
 _CHARS_OF_A_MANUAL = 2400
 """Under a heading of everyday work, so much description is more than each task needs."""
@@ -99,8 +100,9 @@ def sections_of(text: str, pinned: Collection[int] = ()) -> list[ReadSection]:
         need = _need(heading, above[-1][1] if above else "subject")
         if _announces_orders(body):
             need = "always"
-        # A file's title names the project, and no task.
-        is_title = heading is cut[0][0] and heading.level == 1 and need != "always"
+        # A title, such as "Acme guidelines", names the project and no task.
+        is_first = heading is cut[0][0] and need != "always"
+        is_title = heading.level == 1 and (is_first or need == "advice")
         above.append((heading, "subject" if is_title else need))
         sections.append(_read(heading, body, "always" if heading in fixed else need, fixed))
     return sections
@@ -178,17 +180,23 @@ def _read(
             remnants[passage] = text
     reference = ties.free_of(body, kept)
     section = ReadSection(heading, body, need, reference, scopable, copyable, remnants)
-    if need != "occasion" and _is_mostly_rules(prose):
+    if _is_mostly_rules(prose, need):
         return section.staying()
     return section if _is_enough(section.chars_leaving, body, need) else section.staying()
 
 
-def _is_mostly_rules(prose: Sequence[Passage]) -> bool:
+def _is_mostly_rules(prose: Sequence[Passage], need: Need) -> bool:
     """Where rules run all through the prose, others are worded as facts. Plain ones stand apart."""
     mixed = [each.text for each in prose if not wording.is_a_plain_rule(each.text)]
-    chars = sum(map(len, mixed))
-    in_rules = sum(len(text) * wording.share_of_rules(text) for text in mixed)
-    return in_rules > max(chars * _MOST_SHARE_OF_RULES, _CHARS_OF_A_FEW_RULES)
+
+    def runs_through(does: Callable[[str], bool], most_share: float) -> bool:
+        chars = sum(len(text) * wording.share_that(does, text) for text in mixed)
+        return chars > max(sum(map(len, mixed)) * most_share, _CHARS_OF_A_FEW_RULES)
+
+    if runs_through(wording.binds, _MOST_SHARE_THAT_BINDS):
+        return True
+    # The orders of an occasion are its steps.
+    return need != "occasion" and runs_through(wording.orders, _MOST_SHARE_THAT_ORDERS)
 
 
 def _remnant(passage: Passage, *, keeps_orders: bool) -> str:

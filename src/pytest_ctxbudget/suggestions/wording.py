@@ -5,6 +5,7 @@ Linux" is a fact.
 """
 
 import re
+from collections.abc import Callable
 
 _SPAN = re.compile(r"`([^`\n]++)`")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)|https?://\S++")
@@ -48,6 +49,8 @@ _PROHIBITS = re.compile(
     r"|no ?one|nobody|(?:stay|keep) (?:away|out)|(?:ask|check|confirm) (?:first|with|before)"
     r"|(?:without|needs?|requires?|get) (?:\w+ ){0,2}(?:approval|permission|sign.off)|approval of"
     r"|without asking|frozen|deprecated|discouraged|anti.?patterns?|reserved for|not the place"
+    r"|disqualif\w+|violates?|at most one|(?:is|are) unsupported|not an alternative|must stop"
+    r"|blocks (?:the |a )?(?:\w+-)?(?:merge|release)|remains? blocked"
     r"|(?:is|are) (?:there |used |meant )?only for|(?:depends?|imports?) only)\b|[❌🚫⛔🛑⚠🚨]"
     rf"|(?:{_OPENING}|\(|, |\b(?:and|but|should|must) )(?:avoid|refrain)\b"
     rf"|(?:{_OPENING}|, )only (?:do|{_VERBS}) ",
@@ -66,6 +69,7 @@ _OPENS_WITH_NO = re.compile(r"[^\w`|]*+(?:[\w -]{1,30}: )?no ", re.IGNORECASE)
 _RESTRICTS = re.compile(
     r"(?<!-)(?<!read )\b(?:only|instead of|rather than|not|alone|untouched)\b", re.IGNORECASE
 )
+_DIRECTS = re.compile(r"\b(?:must|shall|should|may|live|go|belong)\b", re.IGNORECASE)
 _INSISTS = re.compile(
     rf"(?:{_OPENING}|\b(?:must|should|you|we) )always\b"
     r"|^\W*+(?:mandatory|critical|important|warning|caution)\b(?! [a-z])|\bnon-negotiable\b",
@@ -158,7 +162,8 @@ def binds(text: str) -> bool:
     for sentence in _sentences(text):
         if _INSISTS.search(sentence):
             return True
-        if _IMPERATIVE.search(sentence) and _RESTRICTS.search(sentence):
+        directs = _IMPERATIVE.search(sentence) or _DIRECTS.search(sentence)
+        if directs and _RESTRICTS.search(sentence):
             return True
         if _EVERY_TASK.search(sentence) and orders(sentence):
             return True
@@ -183,10 +188,10 @@ def is_a_plain_rule(text: str) -> bool:
     return 0 < len(sentences) <= _SENTENCES_OF_A_RULE and bool(_OPENS_A_RULE.match(sentences[0]))
 
 
-def share_of_rules(text: str) -> float:
-    """How many of its sentences bind or order, from 0 to 1."""
+def share_that(does: Callable[[str], bool], text: str) -> float:
+    """How many of its sentences do something, such as to bind, from 0 to 1."""
     sentences = _sentences(text)
-    return sum(binds(each) or orders(each) for each in sentences) / max(len(sentences), 1)
+    return sum(map(does, sentences)) / max(len(sentences), 1)
 
 
 def requires(code: str) -> bool:

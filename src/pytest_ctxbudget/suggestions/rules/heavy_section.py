@@ -69,7 +69,8 @@ def _past_a_cap(subject: Subject, real: str, cut: Candidate) -> Candidate:
     """A host that cuts a file short saves nothing at first, and gets text that it now lacks."""
     for budget in subject.budgets:
         is_capped = any(found.rule == "instructions-cap" for found in budget.findings)
-        if is_capped and any(part.real == real for part in budget.parts_in("selected")):
+        lines_sent = sum(part.text.count("\n") for part in budget.sent if part.real == real)
+        if is_capped and cut.line < lines_sent:
             lines = subject.tree.text(cut.path).split("\n")
             own = [edit for edit in cut.edits if edit.path == cut.path]
             gone = [line for edit in own for line in lines[edit.start - 1 : edit.stop - 1]]
@@ -95,7 +96,7 @@ class _LoadedFile:
         small: list[Topic] = []
         for topic in topics("\n".join(self.lines), import_lines):
             going = topic.reference()
-            if headings.is_overview(topic.title) and not self._weighs(going, _LEAST_OF_AN_OVERVIEW):
+            if self._is_a_short_overview(topic):
                 continue
             deletion = self._dead_text(topic, dead) or self._contents(topic)
             cuts = [deletion] if deletion else list(self._cuts_of(topic))
@@ -126,6 +127,10 @@ class _LoadedFile:
                 topic = topic.without([section])
         if pointed := self._pointed(topic):
             yield pointed
+
+    def _is_a_short_overview(self, topic: Topic) -> bool:
+        is_overview = headings.is_overview(topic.title)
+        return is_overview and not self._weighs(topic.reference(), _LEAST_OF_AN_OVERVIEW)
 
     def _tour(self, section: ReadSection) -> list[Passage]:
         """Its tour of folders, less the lines that what stays is nested under."""
@@ -203,6 +208,8 @@ class _LoadedFile:
     def _pointed(self, topic: Topic) -> Candidate | None:
         topic = topic.narrowed()
         going = topic.reference()
+        if self._is_a_short_overview(topic):
+            return None
         is_whole = topic.is_all(going)
         remnants = topic.remnants()
         least = _LEAST_TO_MOVE if is_whole else _LEAST_TO_SPLIT
