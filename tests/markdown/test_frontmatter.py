@@ -1,5 +1,6 @@
 import contextlib
 import json
+import random
 
 import pytest
 import yaml
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_ctxbudget.markdown import frontmatter
+from pytest_ctxbudget.markdown.frontmatter import _parsed_mapping, _plain_mapping
 from pytest_ctxbudget.model.errors import UnreadableError
 
 
@@ -173,3 +175,17 @@ def test_any_frontmatter_is_read_or_refused(lines):
         front = read("\n".join(map("".join, lines)))
         assert front.end > 0
         assert isinstance(front.values.get("description", ""), str)
+
+
+def test_plain_lines_are_read_as_the_parser_reads_them():
+    dice = random.Random(0)
+    pieces = [*"ab1 :#'\"\\-[]{},<.&*!|>%@`\t\x85\u2028\ufeffé", ": ", " #", "...", "a b", "a b"]
+    plain = 0
+    for _ in range(3000):
+        values = ("".join(dice.choices(pieces, k=dice.randint(0, 4))) for _ in range(2))
+        quote = dice.choice(["", "", '"', "'"])
+        source = f"a: {quote}x{next(values)}{quote}\n{dice.choice('ab')}: {next(values)}\n"
+        if mapping := _plain_mapping(source):
+            plain += 1
+            assert mapping == _parsed_mapping(source), source
+    assert plain > 100
