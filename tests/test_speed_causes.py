@@ -121,6 +121,17 @@ def test_a_passing_report_loads_nothing_for_bases_or_advice(watch):
     assert modules & NOT_FOR_A_PLAIN_RUN == set()
 
 
+@pytest.mark.parametrize("command", [GATE, REPORT])
+def test_git_lists_the_checkout_once_and_before_all_else(watch, command):
+    asked = watch(*command)["subprocess.Popen"]
+    lists = [each for each in asked if "ls-files" in each and "--ignored" not in each]
+    assert lists == asked[:2]
+
+
+def test_plain_frontmatter_needs_no_yaml_parser(watch):
+    assert "yaml" not in watch(*REPORT)["modules"]
+
+
 def test_folders_whose_files_all_add_the_same_are_not_each_listed(project, watch):
     project.write({f"lib/part-{n}/main.py": "" for n in range(9)} | {"lib/CLAUDE.md": T})
     project.config("[hosts.claude-code]\nmax_tokens = 5000\n").commit()

@@ -7,12 +7,16 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from pytest_ctxbudget.cli.arguments import build_parser
 from pytest_ctxbudget.model.errors import UserError
 from pytest_ctxbudget.project.config_search import config_named_in_ini
 from pytest_ctxbudget.system.pipes import is_closed_pipe
+from pytest_ctxbudget.trees.head_start import head_start
 
+_ON_THE_CHECKOUT = ("overview", "audit", "check", "explain", "report", "suggest")
+"""The verbs that read the working tree, and write nothing in it first."""
 _ERROR = 2
 _INTERRUPTED = 130
 
@@ -30,8 +34,9 @@ def dispatch(argv: Sequence[str]) -> int:
             # Only these two make garbage. For the rest, collecting would be a tenth of the run.
             if arguments.verb not in ("history", "usage"):
                 gc.disable()
-            verb = importlib.import_module(f"pytest_ctxbudget.verbs.{arguments.verb}")
-            code = verb.run(arguments) or 0
+            with head_start(os.getcwd()) if arguments.verb in _ON_THE_CHECKOUT else nullcontext():
+                verb = importlib.import_module(f"pytest_ctxbudget.verbs.{arguments.verb}")
+                code = verb.run(arguments) or 0
         finally:
             sys.stdout.flush()
             gc.freeze()  # Python would otherwise collect once more as it exits.

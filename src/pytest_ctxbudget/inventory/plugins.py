@@ -12,8 +12,9 @@ from pytest_ctxbudget.inventory.manifests import (
     offered_plugins,
     read_manifest,
 )
-from pytest_ctxbudget.inventory.routes import routes
+from pytest_ctxbudget.inventory.routes import NOT_THE_PROJECT, routes
 from pytest_ctxbudget.parts.collector import Collector
+from pytest_ctxbudget.trees.outline import starting
 from pytest_ctxbudget.trees.paths import folders_above
 from pytest_ctxbudget.trees.tree import Tree
 
@@ -84,6 +85,8 @@ def find_plugins(tree: Tree, layouts: Layouts) -> list[Plugin]:
 
 def find_plugin_programs(tree: Tree, layouts: Layouts) -> list[PluginPrograms]:
     """In the order of `find_plugins`. Every run asks for these, so no prompt is searched for."""
+    if not _may_have_programs(tree, layouts):
+        return []
     found = []
     for host, layout, plugin in _declared_plugins(tree, layouts):
         reader = Collector(tree)
@@ -94,6 +97,14 @@ def find_plugin_programs(tree: Tree, layouts: Layouts) -> list[PluginPrograms]:
             PluginPrograms(host.name, plugin.name, plugin.folder, manifest, hooks, servers)
         )
     return sorted(found, key=lambda each: (each.folder, each.name))
+
+
+def _may_have_programs(tree: Tree, layouts: Layouts) -> bool:
+    """Whether any file has a name under which a plugin gives one. It spares a walk of prompts."""
+    servers = (posixpath.basename(layout.servers.default) for _, layout in layouts.with_plugins)
+    names = sorted(filter(None, {*layouts.plugin_file_names, *servers}))
+    worth = tree.worth_searching(tree.locate("."), tuple(map(starting, names)))
+    return not NOT_THE_PROJECT.issuperset(worth)
 
 
 def is_plugin_context(tree: Tree, layouts: Layouts, path: str) -> bool:

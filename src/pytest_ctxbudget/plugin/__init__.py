@@ -1,5 +1,6 @@
 """The pytest plugin. pytest loads this module for every run, so it holds the options alone."""
 
+import contextlib
 import os
 from argparse import Namespace
 
@@ -47,8 +48,17 @@ def pytest_configure(config: pytest.Config) -> None:
         from pytest_ctxbudget.plugin.overhead import without_overhead
 
         with without_overhead(config):
+            from pytest_ctxbudget.trees.head_start import head_start
+
+            if not hasattr(config, "workerinput"):
+                until_the_end = contextlib.ExitStack()
+                config.add_cleanup(until_the_end.close)
+                until_the_end.enter_context(head_start(str(config.invocation_params.dir)))
             from pytest_ctxbudget.plugin.gate import Gate
-        config.pluginmanager.register(Gate(config), "ctxbudget-gate")
+
+            gate = Gate(config)
+            gate.spare_the_collector()
+        config.pluginmanager.register(gate, "ctxbudget-gate")
 
 
 def _is_wanted(options: Namespace, config: pytest.Config) -> bool:

@@ -52,13 +52,17 @@ class Gate:
         others = [path for path in config.args if path not in self.invocation.node_ids]
         config.args = [] if self.invocation.alone else others
 
+    def spare_the_collector(self) -> None:
+        """Keep it from scanning all that exists so far, unless users' tests may watch it."""
+        if self.invocation.alone:
+            gc.freeze()
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self) -> None:
         try:
             with without_overhead(self.config):
                 self.evaluation = self._received() if self.is_worker else self._evaluate()
-                if self.invocation.alone:
-                    gc.freeze()  # Not in a mixed run, where users' tests may watch the collector.
+                self.spare_the_collector()
             for path in self._report_paths().values():
                 self.evaluation.protected.check(path)
             self.results = self._selection()

@@ -79,12 +79,9 @@ def open_project(
             tree = repository.head_tree(commit) if commit else repository.working_tree()
             name = name_of(os.path.basename(os.path.abspath(path)))
             if parsed := read_config(tree, name):
-                valid = parsed.valid()
-                if commit is None and (valid.unbudgeted or valid.tables_of("hosts")):
-                    repository.index.look_for_untracked()  # Both search the whole tree.
                 yield Project(
                     repository=repository,
-                    config=valid,
+                    config=parsed.valid(),
                     tree=tree,
                     commit=commit,
                     start=_inside(repository, cwd),

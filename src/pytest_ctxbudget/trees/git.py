@@ -1,6 +1,5 @@
 """Running git, in ways that never write to the user's repository."""
 
-import contextlib
 import os
 import subprocess
 import threading
@@ -55,27 +54,34 @@ class Git:
 
     def start(self, *arguments: str) -> Callable[[], Done]:
         """Like `attempt`, in the background. The function that it gives waits for the result."""
-        results: list[Done] = []
-
-        def run() -> None:
-            with contextlib.suppress(OSError):  # Asked again below, where it can be reported.
-                results.append(self.attempt(*arguments))
-
-        thread = threading.Thread(target=run)
-        thread.start()
+        try:
+            process = subprocess.Popen(
+                [*self._command, *arguments],
+                cwd=self.home,
+                env=self._environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except OSError:
+            return lambda: self.attempt(*arguments)  # Raises where that can be reported.
+        outputs: list[bytes] = []
+        reader = threading.Thread(target=lambda: outputs.extend(process.communicate()))
+        reader.start()
 
         def wait() -> Done:
-            thread.join()
-            return results[0] if results else self.attempt(*arguments)
+            reader.join()
+            return subprocess.CompletedProcess(process.args, process.returncode, *outputs)
 
         return wait
 
+    def identity(self, *arguments: str) -> object:
+        """A key that is equal for two runs only if git would be asked the very same."""
+        return self.home, self._command, arguments, frozenset(self._environment().items())
+
     def output(self, *arguments: str) -> bytes:
         """What git printed. A failure is raised."""
-        done = self.attempt(*arguments)
-        if done.returncode:
-            raise _failure(arguments[0], done.stderr)
-        return done.stdout
+        return output_of(self.attempt(*arguments), arguments[0])
 
     def line(self, *arguments: str) -> str | None:
         """The answer, or `None` if git has none."""
@@ -102,6 +108,12 @@ class Git:
             variables |= {"GIT_DIR": os.environ[NAMED_GIT_DIR], "GIT_WORK_TREE": self.home}
         variables.update(self._variables)
         return variables
+
+
+def output_of(done: Done, verb: str) -> bytes:
+    if done.returncode:
+        raise _failure(verb, done.stderr)
+    return done.stdout
 
 
 def repository_root(folder: str) -> str | None:

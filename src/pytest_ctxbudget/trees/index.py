@@ -9,7 +9,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from pytest_ctxbudget.model.config import TARGET
-from pytest_ctxbudget.trees.git import Done, Git, has_repository, open_inner_git
+from pytest_ctxbudget.trees.git import Done, Git, has_repository, open_inner_git, output_of
+from pytest_ctxbudget.trees.head_start import TRACKED, UNTRACKED, started
 from pytest_ctxbudget.trees.nodes import name_of
 from pytest_ctxbudget.trees.objects import LINK, SUBMODULE
 from pytest_ctxbudget.trees.outline import Marks, Outline
@@ -18,8 +19,6 @@ _SCOPED_QUERIES = 3
 _SPARSE = "S"
 _PERSONAL_NAME = re.compile(r"\.(?:local|override)\.\w+$")
 """How hosts name one person's own file, such as CLAUDE.local.md or AGENTS.override.md."""
-# A user's own excludes count too: what they hide is never committed, so CI lacks it.
-_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard")
 
 
 class IndexEntry(NamedTuple):
@@ -101,7 +100,7 @@ class Index:
     def look_for_untracked(self) -> None:
         """Let git start on its walk of every folder, while this process does something else."""
         if self.git and self._untracked_search is None:
-            self._untracked_search = self.git.start(*_OTHERS)
+            self._untracked_search = started(self.git, UNTRACKED)
 
     def untracked_paths(self) -> list[str] | None:
         """The files that are neither tracked nor ignored, or `None` if git cannot list them all."""
@@ -188,18 +187,15 @@ class Index:
         """Git's listing of the index, with a zero before each entry."""
         if self.git is None:
             return ""
-        return "\0" + name_of(self.git.output("ls-files", "-z", "-t", "--stage"))
+        return "\0" + name_of(output_of(started(self.git, TRACKED)(), TRACKED[0]))
 
     def _tracks(self, real: str) -> bool:
         """Whether it is a tracked file, or a folder that holds one."""
-        inside = f"{real}/"
-        if self._first_file_from(inside).startswith(inside):
+        if not real or real in self._file_set:
             return True
-        return not real or self._first_file_from(real) == real
-
-    def _first_file_from(self, path: str) -> str:
-        position = bisect.bisect_left(self._files, path)
-        return self._files[position] if position < len(self._files) else ""
+        inside = f"{real}/"
+        position = bisect.bisect_left(self._files, inside)
+        return position < len(self._files) and self._files[position].startswith(inside)
 
     @functools.cached_property
     def _files(self) -> list[str]:
@@ -226,7 +222,7 @@ class Index:
         ):
             top = ""
         if top not in self._ignored:
-            listed = git.output(*_OTHERS, "--ignored", "--directory", "--", top or ".")
+            listed = git.output(*UNTRACKED, "--ignored", "--directory", "--", top or ".")
             paths = {path.rstrip("/") for path in name_of(listed).split("\0")}
             # Git also lists a folder that is not ignored itself, when all that is in it is.
             self._ignored[top] = frozenset(paths - {path.rpartition("/")[0] for path in paths})

@@ -111,8 +111,9 @@ class DiskNode(Node):
         try:
             if self.kind == "link":
                 return os.fsencode(link_target(self.disk))
-            with open(self.disk, "rb") as stream:
-                return stream.read(min(os.fstat(stream.fileno()).st_size, MAX_BYTES) + 1)
+            with open(self.disk, "rb", buffering=0) as stream:
+                is_small = os.fstat(stream.fileno()).st_size <= MAX_BYTES
+                return stream.readall() if is_small else stream.read(MAX_BYTES + 1)
         except OSError as error:
             raise _cannot_read(error) from None
 

@@ -10,6 +10,7 @@ from pytest_ctxbudget.model.config import BACKSLASH
 
 NAME = "{name}"
 _TOKEN = re.compile(r"\{name\}|\*+|\[[!^]?\]?[^\]]*\]|.", re.DOTALL)
+_SPECIAL = re.compile(r"[*?\[{]")
 _CLASS_MEMBER = re.compile(r"(.)(?:-(.))?", re.DOTALL)
 _NO_CHARACTER = "(?!)"
 _ESCAPED = ("[*]", "[?]", "[[]", "[{]", BACKSLASH)
@@ -114,6 +115,8 @@ def step(segments: tuple[Segment, ...], states: States, name: str) -> States:
 def _segment(text: str) -> Segment:
     if text == "**":
         return Segment(text, deep=True)
+    if not _SPECIAL.search(text):
+        return Segment(text)
     tokens = _TOKEN.findall(text)
     if all(token in _ESCAPED or (len(token) == 1 and token not in "*?") for token in tokens):
         return Segment("".join(token[1] if token in _ESCAPED else token for token in tokens))

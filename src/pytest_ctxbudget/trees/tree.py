@@ -252,12 +252,12 @@ class Tree:
 
     def child(self, folder: Place, name: str) -> Place:
         """Where a name in a folder leads."""
-        real = joined(folder.real, name)
-        if folder.kind == "outside":
-            return Place(real, folder.node)
-        if folder.node and (commit := folder.node.missing_commit()):
-            if folder.kind == "file":  # Already inside the missing submodule.
-                return Place(real, folder.node)
+        real, above = joined(folder.real, name), folder.node
+        if above is None or above.kind == "outside":
+            return Place(real, above)
+        if commit := above.missing_commit():
+            if above.kind == "file":  # Already inside the missing submodule.
+                return Place(real, above)
             return Place(real, AbsentNode(folder.real, commit))
         node = self._children(folder).get(name)
         if node and (node.kind == "link" or self._is_checked_out_link(real, node)):

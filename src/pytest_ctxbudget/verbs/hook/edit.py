@@ -1,6 +1,7 @@
 """`ctxbudget hook edit`. It never exits 2, the code that would block an agent."""
 
 import gc
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -38,12 +39,16 @@ def respond(chosen: str | None) -> int:
 def _answer_event(chosen: str | None) -> None:
     edit = read_edit(sys.stdin.buffer.read())
     if edit and (config := config_for(edit, chosen)):
-        from pytest_ctxbudget.edits.breaches import judge_edit
-        from pytest_ctxbudget.render.breach import arrivals_text, breach_text
+        from pytest_ctxbudget.trees.head_start import head_start
 
-        breach, arrivals = judge_edit(config, edit)
-        texts = [breach_text(breach)] if breach else []
-        if arrivals:
-            texts.append(arrivals_text(arrivals))
-        if texts:
+        with head_start(os.path.dirname(config)):
+            from pytest_ctxbudget.edits.breaches import judge_edit
+
+            breach, arrivals = judge_edit(config, edit)
+        if breach or arrivals:
+            from pytest_ctxbudget.render.breach import arrivals_text, breach_text
+
+            texts = [breach_text(breach)] if breach else []
+            if arrivals:
+                texts.append(arrivals_text(arrivals))
             print(answer("\n".join(texts)), flush=True)
