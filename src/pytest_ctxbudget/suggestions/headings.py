@@ -17,7 +17,8 @@ _ALWAYS = re.compile(
     r"\b(?:safety|guardrails?|blocked|red flags|boundaries|restrictions|invariants|constraints"
     r"|don'?ts|not to|gotchas|pitfalls|mistakes|principles|philosophy|reminders|polic(?:y|ies)"
     r"|style|conventions?|standards|formatting|best practices|tone|mandatory|terminology"
-    r"|^skills$|skill routing|(?:critical|important)(?! \w)|(?:critical|important) (?:notes|rules)"
+    r"|^skills$|rout(?:ing|er)$"
+    r"|(?:critical|important)(?! \w)|(?:critical|important) (?:notes|rules)"
     r"|^you|your (?:role|job|task|mission)|responsibilit\w+"
     r"|behaviou?ral|(?:^|(?:agent|ai|assistant) )behaviou?r|^rules$"
     r"|(?:hard|golden|core|ground|general|key|development|workflow|coding|project) rules)\b",
@@ -57,7 +58,7 @@ _DOING = re.compile(
     r"(?:add|creat|releas|publish|deploy|debugg|upgrad|updat|prepar)ing\b", re.IGNORECASE
 )
 _LAYOUT = re.compile(
-    r"\b(?:architecture|structure|layout|(?:repo|repository|directory) map"
+    r"\b(?:architecture|structure|layout|(?:repo|repository|directory|package|module) map"
     r"|(?:key|core) (?:files|components|modules))\b",
     re.IGNORECASE,
 )

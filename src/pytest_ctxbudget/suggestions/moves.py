@@ -93,6 +93,26 @@ def to_scope(subject: Subject, excerpt: Excerpt, scope: Sequence[str]) -> TextMo
     return move if mover.is_shorter(move) else None
 
 
+def twins_of(subject: Subject, path: str) -> list[str]:
+    """The files beside it that are exact copies, as a `CLAUDE.md` often is of `AGENTS.md`."""
+    tree = subject.tree
+    return list(map(tree.shown, _payers(subject).ownership.twins(tree.locate(path).real)))
+
+
+def in_step(subject: Subject, path: str, edits: Sequence[LineEdit]) -> tuple[LineEdit, ...]:
+    """The edits, with those of a file made in its twins too, so that they stay copies."""
+    tree = subject.tree
+    own = [edit for edit in edits if tree.locate(edit.path).real == tree.locate(path).real]
+    mirrored = [edit._replace(path=twin) for twin in twins_of(subject, path) for edit in own]
+    return (*edits, *mirrored)
+
+
+def obstacle_to_cuts(subject: Subject, path: str, cuts: Sequence[LineEdit]) -> str:
+    """Why no patch can take these lines from a file and its twins, as a clause. Else empty."""
+    ownership = _payers(subject).ownership
+    return obstacle_to_edits(subject.tree, ownership, in_step(subject, path, cuts))
+
+
 def _a_file_in(scope: str) -> str:
     """A path that a folder or a glob covers. It need not exist."""
     if scope.endswith("/"):
@@ -135,11 +155,15 @@ class _Payers:
                     self.paths.setdefault(part.real, set()).add(part.path)
 
 
+def _payers(subject: Subject) -> _Payers:
+    labels = (budget.label for budget in subject.budgets)
+    return subject.tree.remember(("payers", *labels), lambda: _Payers(subject))
+
+
 def _mover(subject: Subject, excerpt: Excerpt) -> "_Mover | None":
     """`None` if there is nothing to move, or the patch may not edit those lines."""
     tree = subject.tree
-    labels = (budget.label for budget in subject.budgets)
-    payers = tree.remember(("payers", *labels), lambda: _Payers(subject))
+    payers = _payers(subject)
     text = tree.text(excerpt.path)
     document = headed(text)
     # The text that stays may use a label too, so its definition is copied and not moved.
@@ -150,7 +174,7 @@ def _mover(subject: Subject, excerpt: Excerpt) -> "_Mover | None":
     cuts += excerpt.trims
     if not (excerpt.trims or any(map(document.is_content, numbers))):
         return None
-    if obstacle_to_edits(tree, payers.ownership, cuts):
+    if obstacle_to_cuts(subject, excerpt.path, cuts):
         return None
     extraction = Gathering if excerpt.is_gathered else Extraction
     lines = extraction(document, numbers, excerpt.title, excerpt.context)
@@ -267,10 +291,12 @@ class _Mover:
         leaving = [heading for line, heading in self._lines.headings.items() if line in gone]
         if not leaving:
             return
-        by_anchor = relinking.links_to_headings(self._tree, self.names)
+        twins = self._ownership.twins(self.names[0])
+        by_anchor = relinking.links_to_headings(self._tree, [*self.names, *twins])
         links = [link for heading in sorted(leaving) for link in by_anchor.get(heading.anchor, [])]
+        links = [link for link in links if link.real not in twins]  # They follow the file itself.
         edited = gone.union(*(range(trim.start, trim.stop) for trim in self._trims))
         staying = [link for link in links if link.real != self.names[0] or link.line not in edited]
         for edit in relinking.redirections(self._tree, staying, home, self._anchors_taken()):
-            if not obstacle_to_edits(self._tree, self._ownership, [edit]):
+            if not obstacle_to_cuts(self._subject, self._path, [edit]):
                 yield edit

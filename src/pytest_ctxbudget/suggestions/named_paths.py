@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pytest_ctxbudget.markdown.pointers import is_document
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in
 from pytest_ctxbudget.suggestions.ties import leads_in
+from pytest_ctxbudget.suggestions.wording import limits
 from pytest_ctxbudget.trees.tree import Tree
 
 _WORD = re.compile(r"[\w.@*{}/-]++")
@@ -118,6 +119,8 @@ def tour_in(tree: Tree, folder: str, some: Sequence[Passage]) -> list[Passage]:
         lines = [line for line in text.split("\n") if re.search(r"\w", line) and "```" not in line]
         named = [path for line in lines if (path := _entry(line))]
         is_a_label = leads_in(passage) and len(passage.text) <= _CHARS_OF_A_LEAD_IN
+        if limits(passage.text):
+            continue  # A deletion is for good, and a label may hold a rule.
         if is_a_label or len(named) >= len(lines) * _SHARE:
             tour.append(passage)
             paths += named

@@ -6,7 +6,7 @@ import os
 import posixpath
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from pytest_ctxbudget.hosts import HOSTS
 from pytest_ctxbudget.hosts.names import what_is
@@ -77,10 +77,20 @@ class Ownership:
             self._objections[real] = self._find_objection(real)
         return self._objections[real]
 
-    def objection_to_pick(self, real: str, start: int, stop: int) -> str:
+    def twins(self, real: str) -> list[str]:
+        """The other agent files in its folder that have the very same text."""
+        text, folder = self._text(real), posixpath.dirname(real)
+        alike = self._files_by_body.get(_body(text), [])
+        beside = (each for each in alike if each != real and posixpath.dirname(each) == folder)
+        return [each for each in beside if self._text(each) == text]
+
+    def objection_to_pick(
+        self, real: str, start: int, stop: int, edited_alike: Collection[str] = ()
+    ) -> str:
         """The same, for an edit of these lines that the user has asked for by its id.
 
-        That may be in any document, and beside a region that a tool writes.
+        That may be in any document, and beside a region that a tool writes. A copy is no
+        objection if it gets the same edit.
         """
         if not self.objection(real):
             return ""
@@ -95,7 +105,7 @@ class Ownership:
         # Such a file is a way to another, and no copy of those that read the same.
         if _LONE_IMPORT.fullmatch(self._text(real).strip()):
             return ""
-        return self._copy(real)
+        return self._copy(real, edited_alike)
 
     def _find_objection(self, real: str) -> str:
         if not is_shared(self._tree, real):
@@ -107,10 +117,10 @@ class Ownership:
             return "looks generated, in whole or in part"
         return self._copy(real)
 
-    def _copy(self, real: str) -> str:
+    def _copy(self, real: str, edited_alike: Collection[str] = ()) -> str:
         """A script may keep two files in step, and some hosts drop a copy only if it is exact."""
         for twin in self._files_by_body.get(_body(self._text(real)), []):
-            if twin != real:
+            if twin != real and twin not in edited_alike:
                 return f"has a copy in {self._tree.shown(twin)}"
         return ""
 

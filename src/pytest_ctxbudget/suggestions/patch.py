@@ -5,7 +5,7 @@ import functools
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pytest_ctxbudget.model.encoding import decode_as_saved
@@ -35,14 +35,18 @@ def obstacle(tree: Tree, ownership: Ownership, candidate: Candidate) -> str:
     return obstacle_to_edits(tree, ownership, edits)
 
 
-def obstacle_to_edits(tree: Tree, ownership: Ownership, edits: Iterable[LineEdit]) -> str:
+def obstacle_to_edits(tree: Tree, ownership: Ownership, edits: Sequence[LineEdit]) -> str:
     """Why the patch cannot make edits that the user picks, as a clause. Empty if it can."""
+    files_by_change: dict[object, set[str]] = {}
+    for edit in edits:
+        files_by_change.setdefault(edit[1:], set()).add(tree.locate(edit.path).real)
     for edit in edits:
         real, node = tree.locate(edit.path)
+        alike = files_by_change[edit[1:]]
         if node is None:
             if not can_be_made(tree, real):
                 return f"{tree.shown(real)} cannot be made where git would track it"
-        elif objection := ownership.objection_to_pick(real, edit.start, edit.stop):
+        elif objection := ownership.objection_to_pick(real, edit.start, edit.stop, alike):
             return f"{tree.shown(real)} {objection}"
         elif not tree.remember(("plain", real), functools.partial(_is_plain_file, tree, real)):
             return f"{tree.shown(real)} is not checked out as plain UTF-8"

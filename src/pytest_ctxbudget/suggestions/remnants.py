@@ -42,12 +42,14 @@ def remnant(passage: Passage, must_stay: Callable[[str], bool]) -> str:
 
 
 def _sentences(text: str) -> list[str]:
-    """Each with the white space after it. None ends in a code span or in brackets."""
+    """Each with the white space after it. None ends in a code span, brackets or bold."""
     outside_code = without_spans(text)
-    ends = []
+    ends: list[int] = []
+    read = open_brackets = bold_marks = 0
     for gap in _BETWEEN_SENTENCES.finditer(text):
-        before = outside_code[: gap.end()]
-        is_open = before.count("(") > before.count(")") or before.count("**") % 2
-        if outside_code[gap.start()] != " " and not is_open:
+        piece, read = outside_code[read : gap.end()], gap.end()
+        open_brackets += piece.count("(") - piece.count(")")
+        bold_marks += piece.count("**")
+        if outside_code[gap.start()] != " " and open_brackets <= 0 and not bold_marks % 2:
             ends.append(gap.end())
     return [text[start:stop] for start, stop in itertools.pairwise([0, *ends, len(text)])]

@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 
 from pytest_ctxbudget.suggestions.passages import Passage
 
@@ -60,25 +60,26 @@ def free_of(body: Sequence[Passage], kept: Collection[Passage]) -> list[Passage]
     if any(_is_short(each) and _LOOKS_AROUND.search(each.text) for each in kept):
         return []
     above = _leads(body)
-    below: dict[Passage | None, list[Passage]] = {}
-    for passage in body:
-        below.setdefault(above[passage], []).append(passage)
-    leads_of_wholes = {above[each] for each in body if _is_part_of_a_whole(each)}
-    with_all_below = set(kept)
     staying: set[Passage] = set()
+    with_all_below = set(kept)
+
+    def keep(passage: Passage | None) -> None:
+        while passage and passage not in staying:
+            staying.add(passage)
+            passage = above[passage]
+
     for passage in kept:
-        for link in _with_leads(passage, above):
-            staying.add(link)
-            if link.kind == "item" and above[link] in leads_of_wholes:
-                with_all_below.update(each for each in below[above[link]] if each.kind == "item")
-            if link.kind == "code" and (lead := above[link]):
-                with_all_below.add(lead)
+        keep(passage)
     for earlier, passage in reversed(list(itertools.pairwise(body))):
         if passage in staying and passage.kind == "paragraph" and _LOOKS_BACK.match(passage.text):
-            staying.update(_with_leads(earlier, above))
+            keep(earlier)
             with_all_below.add(above[earlier] or earlier)
+    wholes = {above[each] for each in body if _is_part_of_a_whole(each)}
+    staying_wholes = wholes.intersection(above[each] for each in staying if each.kind == "item")
+    with_all_below.update(filter(None, (above[each] for each in staying if each.kind == "code")))
     for passage in body:
-        if above[passage] in with_all_below:
+        is_in_a_whole = passage.kind == "item" and above[passage] in staying_wholes
+        if is_in_a_whole or above[passage] in with_all_below:
             with_all_below.add(passage)
     return [each for each in body if each not in staying and each not in with_all_below]
 
@@ -86,13 +87,6 @@ def free_of(body: Sequence[Passage], kept: Collection[Passage]) -> list[Passage]
 def loose_ends(body: Sequence[Passage]) -> set[Passage]:
     """The passages that nothing goes on from, so that they can be shortened."""
     return set(body).difference(_leads(body).values())
-
-
-def _with_leads(passage: Passage, above: Mapping[Passage, Passage | None]) -> list[Passage]:
-    chain = [passage]
-    while lead := above[chain[-1]]:
-        chain.append(lead)
-    return chain
 
 
 def _is_short(passage: Passage) -> bool:

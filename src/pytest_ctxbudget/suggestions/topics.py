@@ -26,7 +26,7 @@ class Topic(NamedTuple):
         return {each: text for section in self.sections for each, text in section.remnants.items()}
 
     def is_all(self, going: Collection[Passage]) -> bool:
-        return all(each in going for section in self.sections for each in section.body)
+        return set(going).issuperset(each for section in self.sections for each in section.body)
 
     def without(self, taken: Collection[ReadSection]) -> "Topic":
         return self._replace(sections=[each for each in self.sections if each not in taken])

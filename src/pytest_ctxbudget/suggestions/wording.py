@@ -50,7 +50,7 @@ _PROHIBITS = re.compile(
     r"|(?:without|needs?|requires?|get) (?:\w+ ){0,2}(?:approval|permission|sign.off)|approval of"
     r"|without asking|frozen|deprecated|discouraged|anti.?patterns?|reserved for|not the place"
     r"|disqualif\w+|violates?|at most one|(?:is|are) unsupported|not an alternative|must stop"
-    r"|blocks (?:the |a )?(?:\w+-)?(?:merge|release)|remains? blocked"
+    r"|there is no|blocks (?:the |a )?(?:\w+-)?(?:merge|release)|remains? blocked"
     r"|(?:is|are) (?:there |used |meant )?only for|(?:depends?|imports?) only)\b|[❌🚫⛔🛑⚠🚨]"
     rf"|(?:{_OPENING}|\(|, |\b(?:and|but|should|must) )(?:avoid|refrain)\b"
     rf"|(?:{_OPENING}|, )only (?:do|{_VERBS}) ",
@@ -84,7 +84,7 @@ _EVERY_TASK = re.compile(
     r"|(?:before|after) (?:you|every|each|any|commit\w*|push\w*|open\w*|submit\w*|merg\w*))\b",
     re.IGNORECASE,
 )
-_SHOUTS = re.compile(r"\b(?:CRITICAL|IMPORTANT|ALWAYS|MUST|STOP|ONLY)\b")
+_SHOUTS = re.compile(r"\b(?:CRITICAL|IMPORTANT|ALWAYS|MUST|STOP|ONLY|NOT)\b")
 _REQUIRES = re.compile(
     r"\b(?:must|shall|should|make sure|be sure|ha(?:ve|s) to|needs? to|mandatory|preferred"
     r"|you (?:are|will)|your (?:job|role|task|goal)|(?:if|when|unless) the user"
@@ -194,9 +194,14 @@ def share_that(does: Callable[[str], bool], text: str) -> float:
     return sum(map(does, sentences)) / max(len(sentences), 1)
 
 
+def limits(text: str) -> bool:
+    """Whether it may rule something out, even in passing, as in "no business logic"."""
+    return bool(re.search(r"(?i)(?<![\w/.-])(?:no|not|only)\b(?![-/])", _SPAN.sub("", text)))
+
+
 def requires(code: str) -> bool:
     """Whether a note in a block of code says what must hold."""
-    return bool(re.search(r"\b(?:must|REQUIRED)\b", code))
+    return bool(re.search(r"\b(?:must|REQUIRED)\b|\(required", code))
 
 
 def has_command(text: str) -> bool:
