@@ -209,7 +209,7 @@ def test_a_plugin_below_a_marketplace_s_root_keeps_only_its_text(repository, rea
 def test_a_projects_model_is_the_default(repository, client, host, path, text, named, asked):
     insists = f"import sys; assert {{'--version', '--model={asked}'}} & set(sys.argv)"
     seen = observe(host, str(repository({path: text})), program=client(insists), model=named)
-    assert f"chose {asked}. `sent` assumes the default" in seen.notes[0]
+    assert f"chose {asked}. Its caps may differ" in seen.notes[0]
 
 
 def test_a_difference_is_put_down_to_what_was_withheld(repository, client):

@@ -79,7 +79,7 @@ def observe(
     if stage.model:
         chooser = "You" if model else "The project"
         notes.insert(
-            0, f"{chooser} chose {stage.model}. `sent` assumes the default, whose caps may differ."
+            0, f"{chooser} chose {stage.model}. Its caps may differ from those that `sent` assumes."
         )
     return Observation(
         host=host,

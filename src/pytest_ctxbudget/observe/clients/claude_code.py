@@ -19,7 +19,7 @@ _IMPORT = re.compile(r"(?<![^\s*_\[(>~])@([\w.~-]*/(?:\\ |[^\s#\0])+)")
 _SETTINGS: dict[str, Safe] = {
     **keys(
         "agent attribution autoMemoryEnabled claudeMdExcludes disableBundledSkills "
-        "includeCoAuthoredBy includeGitInstructions language outputStyle "
+        "disableWorkflows includeCoAuthoredBy includeGitInstructions language outputStyle "
         "skillListingBudgetFraction skillListingMaxDescChars skillOverrides"
     ),
     "model": is_model_name,
@@ -27,6 +27,7 @@ _SETTINGS: dict[str, Safe] = {
     "env": keys(
         "CLAUDE_CODE_DISABLE_1M_CONTEXT CLAUDE_CODE_DISABLE_AUTO_MEMORY "
         "CLAUDE_CODE_DISABLE_BUNDLED_SKILLS CLAUDE_CODE_DISABLE_CLAUDE_MDS "
+        "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS CLAUDE_CODE_DISABLE_WORKFLOWS "
         "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS ENABLE_TOOL_SEARCH SLASH_COMMAND_TOOL_CHAR_BUDGET"
     ),
 }
