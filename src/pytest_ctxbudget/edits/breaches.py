@@ -58,18 +58,18 @@ class EditVerdict(NamedTuple):
 def judge_edit(config: str, edit: Edit) -> EditVerdict:
     """What the edit breaks under this config, or else under the growth limits of HEAD's."""
     with open_project(config, os.path.dirname(config)) as project:
-        file = _read_edited_file(project, edit, project.revision())
-        breach = _find_breach(project, edit, only_growth=False)
-        if breach is None and (committed := _with_committed_config(project)):
-            breach = _find_breach(committed, edit, only_growth=True)
+        commit = project.revision()
+        file = _read_edited_file(project, edit, commit)
+        breach = _find_breach(project, file, commit, only_growth=False)
+        if breach is None and commit and (committed := _with_committed_config(project, commit)):
+            file_then = _read_edited_file(committed, edit, commit)
+            breach = _find_breach(committed, file_then, commit, only_growth=True)
         return EditVerdict(breach, new_arrivals(project, file.real, file.old_text))
 
 
-def _with_committed_config(project: Project) -> Project | None:
+def _with_committed_config(project: Project, commit: str) -> Project | None:
     """The project under HEAD's config, if that has growth limits and has been edited since."""
-    commit, name = project.revision(), project.config.name
-    if commit is None:
-        return None
+    name = project.config.name
     if project.repository.commit_tree(commit).content(name) == project.tree.content(name):
         return None
     old = compare(project, commit).old
@@ -82,12 +82,13 @@ def _with_committed_config(project: Project) -> Project | None:
     return old.project._replace(config=config)
 
 
-def _find_breach(project: Project, edit: Edit, *, only_growth: bool) -> Breach | None:
-    meter, commit = project.meter(), project.revision()
+def _find_breach(
+    project: Project, file: _EditedFile, commit: str | None, *, only_growth: bool
+) -> Breach | None:
+    meter = project.meter()
     limits = (limit for table in project.config.tables for limit in table.limits)
     if commit and _caps_growth(limits):
         project.repository.look_for_changes(commit)
-    file = _read_edited_file(project, edit, commit)
     suspects = _find_suspects(project, file, meter)
     if suspects is None:
         return None
