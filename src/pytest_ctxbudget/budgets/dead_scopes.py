@@ -30,7 +30,7 @@ def with_dead_scopes(figures: Sequence[Measured], tree: Tree) -> list[Measured]:
         budget = measured.budget
         findings = []
         # A host's start in the root has every rule that its other starts have.
-        if budget.traits.is_host and "/" not in budget.name and not budget.unmeasured:
+        if budget.traits.is_host and not budget.start and not budget.unmeasured:
             for rule in _dead_rules(budget, tree):
                 if rule.real not in told:
                     told.add(rule.real)

@@ -33,7 +33,7 @@ def with_reads(budget: Budget, tree: Tree) -> Budget:
     later = LaterParts(budget, tree)
     if not later.triggers:
         return budget
-    host, _, start = budget.name.partition("/")
+    host, start = budget.host_name, budget.start
     # An install is a repository of its own.
     root = "/".join(start.split("/")[:2]) if start.startswith(TARGET) else ""
     try:

@@ -97,7 +97,7 @@ def _with_later_costs(
             continue
         peak = tokens_in(budget, PEAK.name, own_meter(budget, head.meter))
         host = by_name[budget.name]._replace(billed_peak=peak)
-        if baseline.measured and "/" not in budget.name:
+        if baseline.measured and not budget.start:
             changes = scope_changes(budget, baseline.measured.budget, head.tree, head.meter)
             host = host._replace(scope_changes=changes)
         by_name[budget.name] = host

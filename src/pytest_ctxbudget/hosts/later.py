@@ -44,7 +44,7 @@ class LaterParts:
     """A host budget's later parts, by their triggers. Paths are from the repository's root."""
 
     def __init__(self, budget: Budget, tree: Tree) -> None:
-        self._host = budget.name.partition("/")[0]
+        self._host = budget.host_name
         sent = set(map(_identity, budget.sent))
         self._parts: dict[Trigger, list[Part]] = {}
         for part in budget.later:

@@ -10,7 +10,7 @@ from pytest_ctxbudget.model.tiers import TIERS
 
 
 def host_of(budget: Budget) -> Host:
-    return HOSTS[budget.name.partition("/")[0]]
+    return HOSTS[budget.host_name]
 
 
 def own_meter(budget: Budget, meter: Meter) -> Meter:

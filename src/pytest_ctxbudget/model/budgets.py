@@ -185,6 +185,16 @@ class Budget(NamedTuple):
         return KINDS[self.kind]
 
     @property
+    def host_name(self) -> str:
+        """Of a host's start, the program: `codex` for `codex/web`."""
+        return self.name.partition("/")[0]
+
+    @property
+    def start(self) -> str:
+        """Of a host's start, its folder: `web` for `codex/web`. Empty beside ceilings.toml."""
+        return self.name.partition("/")[2]
+
+    @property
     def all_parts(self) -> tuple[Part, ...]:
         """`parts`, then `sent`, and then `reached`."""
         return self.parts + self.sent + self.reached

@@ -127,7 +127,7 @@ def _homes_for(subject: Subject, mover: "_Mover", scope: Sequence[str]) -> Itera
     nested: list[Home] = []
     if len(scope) == 1 and scope[0].endswith("/") and tree.locate(scope[0]).kind == "folder":
         # A start in the folder would load a nested file, and pay more than it does now.
-        starts = (f"{each.name.partition('/')[2]}/" for each in mover.starts)
+        starts = (f"{each.start}/" for each in mover.starts)
         if not any(start.startswith(scope[0]) for start in starts):
             nested = homes.nested_files(tree, mover.hosts, tree.locate(scope[0]).real)
     rules = homes.scoped_rules(tree, mover.hosts, scope, mover.file_name)

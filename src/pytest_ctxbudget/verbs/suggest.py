@@ -85,7 +85,7 @@ def _targets(
         at_root = [each for each in own if not _starts_in_sub_folder(each)]
         if at_root or found:
             own = at_root
-        if not any("/" in each.name for each in own):
+        if not any(each.start for each in own):
             # Each trial would load every start again.
             tables = (table._replace(dirs=None) for table in config.tables)
             config = config._replace(tables=tuple(tables))
@@ -94,8 +94,7 @@ def _targets(
 
 
 def _starts_in_sub_folder(host: Budget) -> bool:
-    folder = host.name.partition("/")[2]
-    return bool(folder) and not folder.startswith(TARGET)
+    return bool(host.start) and not host.start.startswith(TARGET)
 
 
 def _unpaid_catalogue(tree: Tree, hosts: Sequence[Budget]) -> list[Budget]:

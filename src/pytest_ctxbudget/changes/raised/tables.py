@@ -282,7 +282,7 @@ def _reached_by(budgets: Iterable[Budget]) -> set[str]:
     """All that a pattern of any key can have matched: labels, paths, and hosts' folders."""
     reached = set()
     for budget in (each for each in budgets if each.parts):
-        reached.update([budget.label, budget.name.partition("/")[2]])
+        reached.update([budget.label, budget.start])
         reached.update(part.path for part in budget.parts)
         if budget.traits.is_group:
             reached.add(budget.real)

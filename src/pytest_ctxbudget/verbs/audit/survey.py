@@ -186,7 +186,7 @@ def _hosts_at_the_root(
     budgets: Sequence[Budget], meters: AuditMeters
 ) -> Iterator[tuple[str, Tokens]]:
     for budget in budgets:
-        if budget.traits.is_host and "/" not in budget.name:
+        if budget.traits.is_host and not budget.start:
             texts = [part.text for part in budget.parts_in("selected")]
             if texts:
                 yield budget.name, meters.total(texts)

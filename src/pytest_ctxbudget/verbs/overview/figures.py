@@ -88,8 +88,8 @@ def _hosts(project: Project, tree: Tree) -> _Targets:
     config = project.config._replace(tables=tuple(tables))
     declared = []
     for budget in resolve(config, tree):
-        folder = budget.name.partition("/")[2]
-        if budget.traits.is_host and budget.source and (not folder or folder.startswith(TARGET)):
+        is_at_a_root = not budget.start or budget.start.startswith(TARGET)
+        if budget.traits.is_host and budget.source and is_at_a_root:
             declared.append(budget)
     names = {budget.name for budget in declared}
     found = resolve(_DISCOVERED_HOSTS, project.tree)
@@ -98,8 +98,7 @@ def _hosts(project: Project, tree: Tree) -> _Targets:
 
 
 def _title(host: Budget) -> str:
-    folder = host.name.partition("/")[2]
-    return f"{host_of(host).title} in {folder}" if folder else host_of(host).title
+    return f"{host_of(host).title} in {host.start}" if host.start else host_of(host).title
 
 
 def _costliest(payer: Payer, host: Budget, tree: Tree, meter: Meter) -> CostliestHost:
