@@ -339,6 +339,26 @@ def test_a_file_and_its_copy_are_cut_alike(project):
     assert "[mail](agent-docs/queues.md#mail)" in project.read("AGENTS.md")
 
 
+def test_sections_of_one_title_in_two_files_get_a_document_each(project):
+    project.write({"CLAUDE.md": f"## Queues\n\n{FACTS}", "AGENTS.md": f"## Queues\n\n{REFERENCE}"})
+    hosts(project, "claude-code", "codex").commit()
+    found = proposed(project, find)
+    homes = {edit.path for each in found for edit in each.edits} - {"CLAUDE.md", "AGENTS.md"}
+    assert homes == {"agent-docs/queues.md", "agent-docs/queues-from-claude.md"}
+
+
+def test_the_command_to_paste_has_the_largest_cut_beside_a_small_safe_one(project):
+    tour = "".join(f"- `src/p{n}/` holds the code of part {n}.\n" for n in range(12))
+    files = {f"src/p{n}/a.py": "" for n in range(12)}
+    text = f"## Layout\n\n{tour}\n## Mail\n\n{FACTS}\n## Queues\n\n{REFERENCE}"
+    project.write({"CLAUDE.md": text, **files}).commit()
+    advice = json.loads(project.cli("suggest", "--format", "json").stdout)
+    actions = [
+        each["action"] for each in advice["suggestions"] if each["id"] in advice["pick"]["ids"]
+    ]
+    assert [action.split('"')[1] for action in actions] == ["Layout", "Queues"]
+
+
 def test_the_tree_of_another_project_is_no_tour(project):
     tour = "".join(f"src/made{n}/  # the code that a user gets, part {n}\n" for n in range(20))
     (candidate,) = cuts(project, f"## New projects\n\n```\n{tour}```\n", {"src/a.py": ""})

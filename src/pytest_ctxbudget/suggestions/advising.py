@@ -110,7 +110,7 @@ def advise(
     plan = [cut for cut in savers_first if cut.change != "manual"]
     if not (request.ids or goal):
         shown = {each.id for each in screenful(suggestions)}
-        plan = _to_start_with(tree, [cut for cut in plan if ids[cut] in shown])
+        plan = _to_start_with(trials, [cut for cut in plan if ids[cut] in shown])
     together = compatible(tree, savers_first)
     notes = [found.message for budget in trials.budgets for found in _uncounted(budget)]
     if untried:
@@ -192,10 +192,13 @@ def _as_offered(tree: Tree, ownership: Ownership, cut: Candidate) -> Candidate:
     return cut._replace(action=f"{cut.action} Not in the patch: {why}.", change="manual")
 
 
-def _to_start_with(tree: Tree, shown: Sequence[Candidate]) -> list[Candidate]:
-    """The first few that risk little, or else the very first."""
-    pickable = compatible(tree, shown)
-    return [cut for cut in pickable if cut.risk != "judgement"][:_TO_START_WITH] or pickable[:1]
+def _to_start_with(trials: Trials, shown: Sequence[Candidate]) -> list[Candidate]:
+    """The first few that risk little, and the largest, so that the command is worth pasting."""
+    pickable = compatible(trials.tree, shown)
+    largest = sorted(pickable, key=lambda cut: -sum(trials.saves([cut]).values()))[:1]
+    safe = [cut for cut in pickable if cut.risk != "judgement" and cut not in largest]
+    chosen = [*safe[: _TO_START_WITH - 1], *largest]
+    return [cut for cut in pickable if cut in chosen]
 
 
 def _uncounted(budget: Budget) -> list[Finding]:

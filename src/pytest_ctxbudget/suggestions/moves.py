@@ -153,6 +153,10 @@ class _Payers:
             for part in start.parts:
                 if not part.piece:
                     self.paths.setdefault(part.real, set()).add(part.path)
+        self.first_with_title: dict[str, str] = {}
+        for real in sorted(self.hosts):
+            for heading in headed(subject.tree.text(subject.tree.shown(real))).headings:
+                self.first_with_title.setdefault(heading.title, real)
 
 
 def _payers(subject: Subject) -> _Payers:
@@ -197,17 +201,26 @@ class _Mover:
         real = tree.locate(excerpt.path).real
         links = sorted(tree.rooted(path) or real for path in payers.paths.get(real, ()))
         self.names = list(dict.fromkeys([real, *links]))
+        first = payers.first_with_title.get(self._title, real)
+        if excerpt.is_gathered:
+            first = min(payers.hosts, default=real)
+        self._title_is_taken = first not in (real, *self._ownership.twins(real))
+        """Whether a move from another loaded file could ask for the same name."""
         self.starts = payers.starts
         self.hosts = sorted(payers.hosts.get(real, []), key=lambda host: host.name)
         """Those that pay for the file when they start in the folder of ceilings.toml."""
 
     @property
     def file_name(self) -> str:
-        """From the title, and from the one above it where two sections have the same."""
+        """From the title. Where two sections have the same, the one above it or the file joins."""
         top, title = self._lines.top, self._title
         if top and top.parent and self._lines.document.title_counts[title] > 1:
             title = f"{top.parent.title} {title}"
-        return homes.file_name(without_links(title))
+        name = homes.file_name(without_links(title))
+        if self._title_is_taken:
+            stem = posixpath.splitext(posixpath.basename(self._path))[0]
+            name += "-" + homes.file_name(f"from {stem}")
+        return name
 
     def is_at_the_start(self) -> bool:
         """Whether the file is in the folder of ceilings.toml, above which readers are unknown."""

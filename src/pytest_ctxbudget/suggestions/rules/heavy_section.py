@@ -108,7 +108,7 @@ def _dead_lines(subject: Subject) -> dict[str, Counter[int]]:
 def _past_a_cap(subject: Subject, real: str, cut: Candidate) -> Candidate:
     """A host that cuts a file short saves nothing at first, and gets text that it now lacks."""
     for budget in subject.budgets:
-        is_capped = any(found.rule == "instructions-cap" for found in budget.findings)
+        is_capped = any(each.rule == "instructions-cap" and each.path for each in budget.findings)
         lines_sent = sum(part.text.count("\n") for part in budget.sent if part.real == real)
         if is_capped and cut.line < lines_sent:
             lines = subject.tree.text(cut.path).split("\n")
