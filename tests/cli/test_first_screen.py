@@ -172,3 +172,12 @@ def test_a_terminal_gets_colour_unless_it_declines(project, verb):
     assert "\x1b[1m" in coloured
     assert "\x1b[31m" not in coloured
     assert ESCAPE.sub("", coloured) == plain == project.cli(*verb).stdout
+
+
+def test_a_host_that_cuts_a_file_short_does_not_just_look_cheap(project):
+    project.write({"AGENTS.md": "Keep each migration reversible.\n" * 1100}).commit()
+    text = " ".join(project.cli().stdout.split())
+    assert "Codex does not get all of AGENTS.md; see `ctxbudget explain hosts.codex`" in text
+    assert "What would be lost" in project.cli("explain", "hosts.codex").stdout
+    project.write({"AGENTS.md": "Be brief.\n"})
+    assert "does not get" not in project.cli().stdout

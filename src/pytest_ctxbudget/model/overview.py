@@ -75,6 +75,8 @@ class Overview(NamedTuple):
     """What the figures lack, in words."""
     broken_settings: tuple[str, ...]
     """The files of settings that cannot be read, or that their host ignores or refuses."""
+    cut_short: tuple[tuple[str, str], ...]
+    """Each host that leaves out text which is past a cap, with the first file that loses some."""
     ignored: tuple[IgnoredFiles, ...]
     doubles: tuple[LoadedTwice, ...]
     missing: tuple[MissingTarget, ...]

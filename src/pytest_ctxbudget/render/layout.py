@@ -63,6 +63,9 @@ def shortened(name: str, width: int) -> str:
     first, *folders = name.split("/")
     for start in range(1, len(folders)):
         path = "/".join([first, _ELLIPSIS, *folders[start:]])
+        # Every skill's file has one name, so its folder says more than the first.
+        if start == len(folders) - 1 and folders[-1].startswith("SKILL.md"):
+            path = "/".join([_ELLIPSIS, *folders[-2:]])
         if width_of(path) <= width:
             return path
     end = name[-width:]

@@ -150,12 +150,16 @@ def _lacking(overview: Overview) -> Iterator[Prose | Unwrapped]:
         files = some([_name(path, _PATH_WIDTH) for path in broken], 1)
         fault = f"{files} {'are' if broken[1:] else 'is'} broken"
         yield Prose(f"Figures may be wrong: {fault}; see `ctxbudget audit`", "  ", "  ")
+    for host, path in overview.cut_short[:1]:
+        cut = f"{overview.titles[host]} does not get all of {_name(path)}"
+        yield Prose(f"{cut}; see `ctxbudget explain hosts.{literal(host)}`", "  ", "  ")
     if overview.unmeasured:
+        label = "Not measured, here or once installed" if overview.is_catalogue else "Not measured"
         names = [_name(each, _PATH_WIDTH) for each in overview.unmeasured]
         count = 3
-        while count > 1 and len(some(names, count)) > WIDTH - len("  Not measured: "):
+        while count > 1 and len(some(names, count)) > WIDTH - len(f"  {label}: "):
             count -= 1
-        yield _line(f"Not measured: {some(names, count)}")
+        yield _line(f"{label}: {some(names, count)}")
     if overview.ignored:
         most = max(overview.ignored, key=lambda each: each.tokens)
         tokens, host = most.counting.figure(most.tokens, "+"), overview.titles[most.host]

@@ -35,6 +35,7 @@ _Targets = list[tuple[Config, list[Budget]]]
 """Hosts, by the config that declares them."""
 _DISCOVERED_HOSTS = Config(tables=tuple(EVERYTHING.tables_of(HOST_STARTS.name)))
 _PROGRAM_NOUNS = {SERVERS.name: "MCP server", HOOKS.name: "hook"}
+_CAP_RULES = ("instructions-cap", "file-cap")
 _SETTINGS_RULES = (UNREADABLE_SETTINGS, "ignored-settings")
 
 
@@ -72,6 +73,7 @@ def overview_of(
         is_catalogue=_is_catalogue(project.tree, installable, payers),
         unmeasured=tuple(dict.fromkeys(_unmeasured(project, budgets))),
         broken_settings=_broken_settings(project.tree, budgets),
+        cut_short=tuple(_cut_short(budgets)),
         ignored=tuple(ignored_files(project, budgets, meter)),
         doubles=_doubles(Trials(tree, meter, targets)),
         missing=tuple(
@@ -180,6 +182,15 @@ def _broken_settings(tree: Tree, hosts: Sequence[Budget]) -> tuple[str, ...]:
     findings += inventory_of(tree).programs.findings
     paths = (found.path for found in findings if found.path and found.rule in _SETTINGS_RULES)
     return tuple(dict.fromkeys(paths))
+
+
+def _cut_short(hosts: Sequence[Budget]) -> Iterator[tuple[str, str]]:
+    """Such a host would otherwise only look cheap. A cap met from a deeper start is left out."""
+    for host in hosts:
+        at_start = {part.path for part in host.parts_in("selected")}
+        paths = [found.path for found in host.findings if found.rule in _CAP_RULES]
+        if path := next((path for path in paths if path in at_start), ""):
+            yield host.name, path
 
 
 def _in_words(label: str) -> str:
