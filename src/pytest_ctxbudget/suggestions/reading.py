@@ -180,13 +180,14 @@ def _read(
             remnants[passage] = text
     reference = ties.free_of(body, kept)
     section = ReadSection(heading, body, need, reference, scopable, copyable, remnants)
-    if _is_mostly_rules(prose, need):
-        return section.staying()
-    return section if _is_enough(section.chars_leaving, body, need) else section.staying()
+    leaves = _is_enough(section.chars_leaving, body, need)
+    return section if leaves and not _is_mostly_rules(prose, kept, need) else section.staying()
 
 
-def _is_mostly_rules(prose: Sequence[Passage], need: Need) -> bool:
+def _is_mostly_rules(prose: Sequence[Passage], kept: Collection[Passage], need: Need) -> bool:
     """Where rules run all through the prose, others are worded as facts. Plain ones stand apart."""
+    if not kept:
+        return False
     mixed = [each.text for each in prose if not wording.is_a_plain_rule(each.text)]
 
     def runs_through(does: Callable[[str], bool], most_share: float) -> bool:

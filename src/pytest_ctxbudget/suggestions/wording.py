@@ -4,8 +4,9 @@ A word counts by its place in a sentence. "Only use X" restricts the reader, whi
 Linux" is a fact.
 """
 
+import functools
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 _SPAN = re.compile(r"`([^`\n]++)`")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)|https?://\S++")
@@ -127,13 +128,15 @@ _CHARS_OF_A_COMMAND = 240
 """The longest line that is there for its command, with a label."""
 
 
+@functools.lru_cache(maxsize=1024)
 def _prose(text: str) -> str:
     """One line of the words alone. A code span is left as a pair of backticks."""
     bare = _LINK_TARGET.sub("", _SPAN.sub("``", text)).replace("\u2019", "'")
     return " ".join(re.sub(r"[*_>#]", " ", bare).split()).replace(" :", ":")
 
 
-def _items(text: str) -> list[list[str]]:
+@functools.lru_cache(maxsize=1024)
+def _items(text: str) -> Sequence[Sequence[str]]:
     """The sentences of each nested item. Each cell of a table is one."""
     items = map(_prose, _ITEM_MARK.split(_FENCED.sub("", text)))
     return [list(filter(None, _SENTENCE_END.split(item))) for item in items if item.strip("| ")]
@@ -145,11 +148,12 @@ def _sentences(text: str) -> list[str]:
 
 def forbids(text: str) -> bool:
     """Whether it plainly prohibits or stresses something."""
-    said = (_EXPLAINS.sub("", each) for each in (_prose(text), *_sentences(text)))
+    sentences = _sentences(text)
+    said = (_EXPLAINS.sub("", each) for each in {_prose(text), *sentences})
     if _SHOUTS.search(text) or any(map(_PROHIBITS.search, said)):
         return True
     is_a_row = text.startswith("|")
-    return not is_a_row and any(_OPENS_WITH_NO.match(each) for each in _sentences(text))
+    return not is_a_row and any(map(_OPENS_WITH_NO.match, sentences))
 
 
 def forbids_in_code(code: str) -> bool:
@@ -157,13 +161,15 @@ def forbids_in_code(code: str) -> bool:
     return bool(_SHOUTS.search(code) or _PROHIBITS_IN_CODE.search(_EXPLAINS.sub("", code)))
 
 
+@functools.lru_cache(maxsize=1024)
 def binds(text: str) -> bool:
     """Whether prose prohibits, restricts or stresses something, so that any task may need it."""
     for sentence in _sentences(text):
         if _INSISTS.search(sentence):
             return True
-        directs = _IMPERATIVE.search(sentence) or _DIRECTS.search(sentence)
-        if directs and _RESTRICTS.search(sentence):
+        if _RESTRICTS.search(sentence) and (
+            _IMPERATIVE.search(sentence) or _DIRECTS.search(sentence)
+        ):
             return True
         if _EVERY_TASK.search(sentence) and orders(sentence):
             return True
@@ -223,13 +229,12 @@ def has_command(text: str) -> bool:
 def has_foreign_words(text: str) -> bool:
     """Whether it has letters that English lacks, or another language's word for "not"."""
     prose = _prose(text)
-    return not "".join(_WORD.findall(prose)).isascii() or bool(_FOREIGN_NEGATION.search(prose))
+    has_other_letters = not prose.isascii() and not "".join(_WORD.findall(prose)).isascii()
+    return has_other_letters or bool(_FOREIGN_NEGATION.search(prose))
 
 
 def lacks_english(text: str) -> bool:
     """Whether it has sentences, and none of the commonest English words."""
-    prose = _prose(text)
-    has_sentences = any(
-        len(_WORD.findall(each)) >= _WORDS_OF_A_SENTENCE for each in _sentences(text)
-    )
-    return has_sentences and not _ENGLISH.search(prose)
+    if _ENGLISH.search(_prose(text)):
+        return False
+    return any(len(_WORD.findall(each)) >= _WORDS_OF_A_SENTENCE for each in _sentences(text))
