@@ -128,6 +128,12 @@ def test_git_lists_the_checkout_once_and_before_all_else(watch, command):
     assert lists == asked[:2]
 
 
+def test_git_is_asked_once_about_all_rules_that_match_no_file(project, watch):
+    rule = '---\npaths: ["gone{0}/**"]\n---\nRule {0}.\n'
+    project.write({f".claude/rules/r{n}.md": rule.format(n) for n in range(5)}).commit()
+    assert sum("check-ignore" in each for each in watch(*REPORT)["subprocess.Popen"]) == 1
+
+
 def test_plain_frontmatter_needs_no_yaml_parser(watch):
     assert "yaml" not in watch(*REPORT)["modules"]
 

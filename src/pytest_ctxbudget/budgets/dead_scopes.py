@@ -57,20 +57,32 @@ def _dead_rules(budget: Budget, tree: Tree) -> list[Part]:
     later = LaterParts(budget, tree)
     # A rule that matches only itself is never added, but its globs are sound.
     dead = [rule for rule in dead if not later.fires(rule.trigger, rule.real)]
-    return [rule for rule in dead if not _may_match_unseen_files(rule.trigger, later, tree)]
+    unseen = _for_unseen_files([rule.trigger for rule in dead], later, tree)
+    return [rule for rule in dead if rule.trigger not in unseen]
 
 
-def _may_match_unseen_files(trigger: Trigger, later: LaterParts, tree: Tree) -> bool:
-    """Whether it is for files that a clone may lack: ignored ones, or those of a submodule.
+def _for_unseen_files(triggers: Sequence[Trigger], later: LaterParts, tree: Tree) -> set[Trigger]:
+    """Those that are for files that a clone may lack: ignored ones, or those of a submodule.
 
     Git is asked about paths made up from the globs, so the answer is the same before a build.
     """
     index = tree.origin.git_index
-    samples = [path for path in _sample_paths(trigger, tree) if later.fires(trigger, path)]
-    for absent in (*index.submodules, *index.maybe_off_disk()):
-        if later.fires(trigger, absent) or any(each.startswith(f"{absent}/") for each in samples):
-            return True
-    return bool(index.git and would_ignore(index.git, samples[:_MOST_SAMPLES]))
+    absent = (*index.submodules, *index.maybe_off_disk())
+    folders = tuple(f"{path}/" for path in absent)
+    unseen = set()
+    to_ask: dict[Trigger, list[str]] = {}
+    for trigger in triggers:
+        samples = [path for path in _sample_paths(trigger, tree) if later.fires(trigger, path)]
+        is_in_one = any(path.startswith(folders) for path in samples)
+        if is_in_one or any(later.fires(trigger, path) for path in absent):
+            unseen.add(trigger)
+        else:
+            # Git answers nothing if one path lies beyond a link.
+            to_ask[trigger] = [path for path in samples if tree.at(path).real == path][
+                :_MOST_SAMPLES
+            ]
+    ignored = would_ignore(index.git, set().union(*to_ask.values())) if index.git else set()
+    return unseen | {trigger for trigger, paths in to_ask.items() if not ignored.isdisjoint(paths)}
 
 
 def _sample_paths(trigger: Trigger, tree: Tree) -> Iterator[str]:

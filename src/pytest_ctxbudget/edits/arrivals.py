@@ -4,7 +4,6 @@ import os
 
 from pytest_ctxbudget.budgets.programs import NEW_PROGRAM, program_findings
 from pytest_ctxbudget.budgets.resolve import resolve
-from pytest_ctxbudget.drafting.unbudgeted import BaseTree, find_unbudgeted
 from pytest_ctxbudget.edits.relevance import SETTINGS
 from pytest_ctxbudget.model.budgets import Finding
 from pytest_ctxbudget.model.config import UnbudgetedPolicy
@@ -30,6 +29,8 @@ def new_arrivals(project: Project, real: str, old_text: str) -> list[Finding]:
 
 
 def _failures(project: Project, policy: UnbudgetedPolicy, tree: Tree, base: Tree) -> list[Finding]:
+    from pytest_ctxbudget.drafting.unbudgeted import BaseTree, find_unbudgeted  # As few edits ask.
+
     findings = program_findings(policy, project.config, tree, base)
     # Only an installer's run could tell whether it delivers a file to some budget.
     if project.config.installs:

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from pytest_ctxbudget.changes.comparison import compare
 from pytest_ctxbudget.changes.growth import limits_growth, stricter_limits
 from pytest_ctxbudget.checks.limits import Criteria, check_limits
 from pytest_ctxbudget.edits.arrivals import new_arrivals
@@ -72,6 +71,8 @@ def _with_committed_config(project: Project, commit: str) -> Project | None:
     name = project.config.name
     if project.repository.commit_tree(commit).content(name) == project.tree.content(name):
         return None
+    from pytest_ctxbudget.changes.comparison import compare  # Few edits get this far.
+
     old = compare(project, commit).old
     if old is None or not limits_growth(old.config):
         return None

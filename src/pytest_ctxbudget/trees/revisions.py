@@ -109,10 +109,13 @@ def difference(git: Git, base: str, head: str | None) -> Difference:
 
 def would_ignore(git: Git, paths: Collection[str]) -> set[str]:
     """Those of these paths that git would ignore if they existed."""
-    options = ("-c", "core.quotePath=false", "--no-literal-pathspecs", "check-ignore", "--no-index")
+    if not paths:
+        return set()
     named = {f"./{path}": path for path in paths}
-    listed = name_of(git.attempt(*options, "--", *named).stdout) if named else ""
-    return {named[line] for line in listed.split("\n") if line in named}
+    question = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
+    asked = b"".join(path.encode() + b"\0" for path in named)
+    listed = name_of(git.attempt(*question, standard_input=asked).stdout)
+    return {named[path] for path in listed.split("\0") if path in named}
 
 
 def first_parent_commits(git: Git, most: int | None) -> list[Commit]:
