@@ -250,7 +250,7 @@ def test_a_long_passage_leaves_its_first_sentence_and_those_that_bind(project, m
     ban = "The ledger is in `ledger.db`. It must never be\n  drained."
     passage = f"{mark}**Queues** hold jobs. {facts}{ban} {facts}The last is slow.\n"
     left = left_after(project, f"## Queues\n\n{passage}")
-    assert left.endswith(f"repeated below.\n\n{mark}**Queues** hold jobs. {ban}\n")
+    assert left.endswith(f"extract is below.\n\n{mark}**Queues** hold jobs. {ban}\n")
     assert project.read("agent-docs/queues.md") == f"# Queues\n\n{passage}"
 
 

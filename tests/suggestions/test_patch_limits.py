@@ -75,13 +75,17 @@ def test_a_file_that_a_link_gives_to_another_program_keeps_its_copy(project):
     project.write({"CLAUDE.md": long, A_RULE: f"{long}\n{DATA}"})
     project.link(".roo/rules", "../.claude/rules").commit()
     assert patch_of(project) == ""
-    (repeat,) = of_rule(advice(project), "repeated-text")
-    assert "through .roo/rules" in repeat["loses"]
+    assert of_rule(advice(project), "repeated-text") == []
 
 
 def test_an_untracked_copy_is_not_relied_on(project):
     project.write({A_RULE: BOTH}).commit()
     assert patch_of(project.write({"CLAUDE.md": LINT})) == ""
+
+
+def test_a_readme_keeps_the_padding_that_people_read(project):
+    project.write({"CLAUDE.md": "@README.md\n", "README.md": TABLE}).commit()
+    assert advice(project)["suggestions"] == []
 
 
 def test_repeated_lines_of_imported_source_are_not_even_advice(project):
@@ -92,7 +96,6 @@ def test_repeated_lines_of_imported_source_are_not_even_advice(project):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        ({"CLAUDE.md": "@README.md\n", "README.md": TABLE}, "not a Markdown agent file"),
         ({"CLAUDE.md": "@docs/a.md\n", "docs/a.md": TABLE}, "not a Markdown agent file"),
         ({"CLAUDE.md": "Hi.\n", "CLAUDE.local.md": TABLE}, "is personal"),
         ({"CLAUDE.md": f"Auto-generated from all plans.\n\n{TABLE}"}, "looks generated"),

@@ -141,14 +141,8 @@ def test_a_plugin_s_listing_is_cut(project, others):
 
 
 def test_alike_cuts_by_hand_are_explained_once(project):
-    for name in "abc":
-        rules = "".join(
-            f"Keep part {n} of {name} apart from the rest, always.\n\n" for n in range(40)
-        )
-        scoped = f'---\napplyTo: "**"\n---\n# For GitHub\n\n{rules}'
-        project.write({f".claude/rules/{name}.md": rules})
-        project.write({f".github/instructions/{name}.instructions.md": scoped})
+    project.write({f".claude/skills/{name}/SKILL.md": prompt(LONG) for name in "abc"})
     text = project.write({"CLAUDE.md": "Hello.\n"}).cli("suggest").stdout
-    assert text.count("Delete the repeat") == 1
+    assert text.count("Shorten it") == 1
     assert "Likewise in 2 more" in text
-    assert all(f"{name}.instructions.md:" in text for name in "abc")
+    assert all(f"{name}/SKILL.md:" in text for name in "abc")

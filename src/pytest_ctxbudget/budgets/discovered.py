@@ -3,7 +3,7 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from pytest_ctxbudget.budgets.entries import RosterEntry
 from pytest_ctxbudget.budgets.naming import answers_to, prefixed, prompt_aliases, shortest_names
@@ -64,6 +64,12 @@ def discovered_entries(
     aliases = {key: entry.aliases for key, entry in wanted.items()}
     names = shortest_names(aliases, [entry.name for entry in others])
     return [entry._replace(name=names[key]) for key, entry in wanted.items()]
+
+
+def is_a_catalogue(tree: Tree, listed_tokens: int, sent_tokens: Iterable[int]) -> bool:
+    """Whether the repository is itself a plugin, or offers more than any host pays in it."""
+    is_a_plugin = any(plugin.folder == "." for plugin in inventory_of(tree).plugins)
+    return is_a_plugin or listed_tokens > max(sent_tokens, default=0)
 
 
 def discovered_files(table: Table, tree: Tree) -> list[str]:

@@ -12,6 +12,8 @@ from pytest_ctxbudget.suggestions.overlay import changed_nodes
 from pytest_ctxbudget.trees.tree import Tree
 
 NOTHING = "Nothing."
+FRAGMENT = "#claude"
+"""Claude Code follows an import that has a fragment, and Copilot does not."""
 
 
 def program(budget: Budget) -> str:

@@ -17,7 +17,7 @@ _ALWAYS = re.compile(
     r"\b(?:safety|guardrails?|blocked|red flags|boundaries|restrictions|invariants|constraints"
     r"|don'?ts|not to|gotchas|pitfalls|mistakes|principles|philosophy|reminders|polic(?:y|ies)"
     r"|style|conventions?|standards|formatting|best practices|tone|mandatory|terminology"
-    r"|^skills$|rout(?:ing|er)$"
+    r"|^skills$|rout(?:ing|er)(?:$| [-—:])|^required\b(?! fields| env)"
     r"|(?:critical|important)(?! \w)|(?:critical|important) (?:notes|rules)"
     r"|^you|your (?:role|job|task|mission)|responsibilit\w+"
     r"|behaviou?ral|(?:^|(?:agent|ai|assistant) )behaviou?r|^rules$"
@@ -25,9 +25,10 @@ _ALWAYS = re.compile(
     re.IGNORECASE,
 )
 _EVERYDAY = re.compile(
-    r"\b(?:commands|^build(?:ing)?|lint\w*|commit\w*|pull requests?|prs?|verif\w+|checks|checklist"
+    r"\b(?:commands|^build(?:ing)?(?! system| matrix)|lint\w*|commit\w*|pull requests?|prs?"
+    r"|verif\w+|checks|checklist"
     r"|^quick reference|tests|testing|code (?:quality|review)|changes|new features?|contributing"
-    r"|(?:^|(?:development|dev|git) )workflows?|^git$|branch(?:es|ing)"
+    r"|^workflows?(?:$| [-—:(&])|(?:development|dev|git) workflows?|^git$|branch(?:es|ing)"
     r"|^imports?|^error (?:handling$|patterns?)|^logging$|^documentation$)\b",
     re.IGNORECASE,
 )
@@ -62,6 +63,9 @@ _LAYOUT = re.compile(
     r"|(?:key|core) (?:files|components|modules))\b",
     re.IGNORECASE,
 )
+_LOOKED_UP = re.compile(
+    r"\b(?:endpoints|schema|environment variables|reference|data (?:flow|models?))\b", re.IGNORECASE
+)
 _SAYS_LITTLE = re.compile(
     r"(?:(?:key|technical|basic|quick) )?"
     r"(?:overview|features|implementation|details|usage|examples?|notes|how it works|files)\b",
@@ -70,7 +74,7 @@ _SAYS_LITTLE = re.compile(
 
 
 def need_of(title: str) -> Need:
-    if _ALWAYS.search(title) or wording.binds(title) or wording.has_foreign_words(title):
+    if heads_rules(title) or wording.binds(title) or wording.has_foreign_words(title):
         return "always"
     if _REVIEWING.search(title):
         return "occasion"
@@ -83,6 +87,10 @@ def need_of(title: str) -> Need:
     return "advice" if _ADVICE.search(title) else "subject"
 
 
+def heads_rules(title: str) -> bool:
+    return bool(_ALWAYS.search(title))
+
+
 def is_a_recipe(title: str) -> bool:
     return bool(_DOING.match(title))
 
@@ -90,6 +98,15 @@ def is_a_recipe(title: str) -> bool:
 def is_overview(title: str) -> bool:
     """Whether it heads what the project is, or what it is built with."""
     return bool(_OVERVIEW.search(title))
+
+
+def is_layout(title: str) -> bool:
+    return bool(_LAYOUT.search(title))
+
+
+def is_looked_up(title: str) -> bool:
+    """Whether it plainly heads reference text."""
+    return is_layout(title) or bool(_LOOKED_UP.search(title))
 
 
 def is_step(title: str) -> bool:
@@ -107,7 +124,7 @@ def when_about(title: str, subtitles: Sequence[str] = ()) -> str:
         when = "when the task needs it"
     elif is_a_recipe(topic):
         when = f'when the task is "{topic}"'
-    elif _LAYOUT.search(topic):
+    elif is_layout(topic):
         when = f'to find your way in the code, or before you change its design: "{topic}"'
     else:
         when = f'when the task touches "{topic}"'

@@ -93,10 +93,14 @@ def to_scope(subject: Subject, excerpt: Excerpt, scope: Sequence[str]) -> TextMo
     return move if mover.is_shorter(move) else None
 
 
+def ownership_in(subject: Subject) -> Ownership:
+    return _payers(subject).ownership
+
+
 def twins_of(subject: Subject, path: str) -> list[str]:
     """The files beside it that are exact copies, as a `CLAUDE.md` often is of `AGENTS.md`."""
     tree = subject.tree
-    return list(map(tree.shown, _payers(subject).ownership.twins(tree.locate(path).real)))
+    return list(map(tree.shown, ownership_in(subject).twins(tree.locate(path).real)))
 
 
 def in_step(subject: Subject, path: str, edits: Sequence[LineEdit]) -> tuple[LineEdit, ...]:
@@ -109,8 +113,7 @@ def in_step(subject: Subject, path: str, edits: Sequence[LineEdit]) -> tuple[Lin
 
 def obstacle_to_cuts(subject: Subject, path: str, cuts: Sequence[LineEdit]) -> str:
     """Why no patch can take these lines from a file and its twins, as a clause. Else empty."""
-    ownership = _payers(subject).ownership
-    return obstacle_to_edits(subject.tree, ownership, in_step(subject, path, cuts))
+    return obstacle_to_edits(subject.tree, ownership_in(subject), in_step(subject, path, cuts))
 
 
 def _a_file_in(scope: str) -> str:

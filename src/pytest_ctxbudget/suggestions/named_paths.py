@@ -19,7 +19,7 @@ _ASIDE = re.compile(
 )
 _LEAST_MENTIONS = 2
 _LEAST_ENTRIES = 3
-_WORDS_OF_A_LABEL = 12
+_WORDS_OF_A_LABEL = 10
 _CHARS_OF_A_LEAD_IN = 100
 _SHARE = 0.8
 _FILES_OF_A_LARGE_FOLDER = 100
@@ -126,7 +126,10 @@ def tour_in(tree: Tree, folder: str, some: Sequence[Passage]) -> list[Passage]:
             paths += named
     real = sum(bool("/" in path and _nearest_folder(tree, folder, path)) for path in paths)
     is_most = chars_in(tour) * 2 > chars_in(some)
-    return tour if is_most and real >= _LEAST_ENTRIES and _are_here(tree, paths) else []
+    # Notes on files say what a listing does not.
+    are_folders = sum(not posixpath.splitext(path)[1] for path in paths) * 2 > len(paths)
+    is_a_tour = is_most and are_folders and real >= _LEAST_ENTRIES
+    return tour if is_a_tour and _are_here(tree, paths) else []
 
 
 def _entry(line: str) -> str:
@@ -134,6 +137,8 @@ def _entry(line: str) -> str:
     entry = _ENTRY.match(line)
     if not entry or len(re.findall(r"\w+", entry[2])) > _WORDS_OF_A_LABEL:
         return ""
+    if line.strip("| ").count("|") > 1:
+        return ""  # A third column is more than a label.
     if re.search(r"/[\w-]++\.md\b", entry[2]):
         return ""  # It says what to read for that folder.
     return entry[1] if re.search(r"/|\.\w", entry[1]) or "─" in line else ""

@@ -42,6 +42,7 @@ _BANNER = re.compile(
 )
 """At the top of a file. Further down, such words are mostly about other files."""
 _BANNER_LINES = 8
+_EVERY_LINE = range(sys.maxsize)
 _ADMISSION = re.compile(
     r"this (?:file|document|section) (?:is|was|has been|gets|will be) [\w -]{0,20}"
     r"(?:generated|overwritten|managed|synced)"
@@ -76,6 +77,11 @@ class Ownership:
         if real not in self._objections:
             self._objections[real] = self._find_objection(real)
         return self._objections[real]
+
+    def is_generated(self, real: str) -> bool:
+        """Whether a tool writes all of it, so that an edit by hand would not last."""
+        regions = _generated_regions(self._text(real))
+        return regions == [_EVERY_LINE] or real in self._marked_generated
 
     def twins(self, real: str) -> list[str]:
         """The other agent files in its folder that have the very same text."""
@@ -150,7 +156,8 @@ class Ownership:
     def _marked_generated(self) -> set[str]:
         """Git is asked about many files at once, as a process for each would take most of a run."""
         git = self._tree.origin.git_index.git
-        assert git is not None
+        if git is None:
+            return set()
         shared = sorted(real for real in self._agent_files if is_shared(self._tree, real))
         marked = set()
         for start in range(0, len(shared), _PATHS_PER_COMMAND):
@@ -178,7 +185,6 @@ def _says_generated(text: str) -> bool:
 @functools.lru_cache(maxsize=8)
 def _generated_regions(text: str) -> list[range]:
     """The lines that a tool writes: those between marker comments, or else all of them."""
-    everything = [range(sys.maxsize)]
     regions, outside = [], ""
     position, opened = 0, None
     for comment in _COMMENT.finditer(without_code(text)):
@@ -189,4 +195,4 @@ def _generated_regions(text: str) -> list[range]:
             opened = comment.start()
             outside += text[position:opened]
     rest = text[position if opened is None else opened :]
-    return everything if _says_generated(outside + rest) else regions
+    return [_EVERY_LINE] if _says_generated(outside + rest) else regions

@@ -17,6 +17,9 @@ _LEAST_SAVING = 5
 """In tokens. A smaller cut is not worth a person's judgement."""
 _LEAST_SAVING_OF_A_CHORE = 100
 """Less is not worth a new file, or an edit by hand that loses something."""
+_LEAST_SHARE_OF_A_CHORE = 0.04
+_SAVING_THAT_IS_WORTH_A_CHORE = 200
+"""However large the budget is."""
 _BY_HAND = 0.5
 """What a saving counts for in the ranking, if no patch can make it."""
 
@@ -75,10 +78,10 @@ def _ranked(trials: Trials, candidates: Iterable[Candidate]) -> list[Candidate]:
     def is_worth_making(cut: Candidate) -> bool:
         if cut.rule == dead_reference.RULE:
             return True
-        least = _LEAST_SAVING if cut.risk == "judgement" else 1
-        if cut.change == "move" or (cut.change == "manual" and cut.risk != "free"):
-            least = _LEAST_SAVING_OF_A_CHORE
-        return max(cut.makes_room, *trials.saves([cut]).values()) >= least
+        return any(
+            max(cut.makes_room, saved) >= _least_saving(cut, trials.tokens[name])
+            for name, saved in trials.saves([cut]).items()
+        )
 
     def rank(cut: Candidate) -> tuple[int, float, str, int]:
         worth: float = max(cut.makes_room, sum(trials.saves([cut]).values()))
@@ -87,6 +90,14 @@ def _ranked(trials: Trials, candidates: Iterable[Candidate]) -> list[Candidate]:
         return RISKS.index(cut.risk), -worth, cut.path, cut.line
 
     return sorted(filter(is_worth_making, candidates), key=rank)
+
+
+def _least_saving(cut: Candidate, tokens: int) -> float:
+    """What makes a cut worth its trouble, in a budget of so many tokens."""
+    if cut.change == "move" or (cut.change == "manual" and cut.risk != "free"):
+        share = min(tokens * _LEAST_SHARE_OF_A_CHORE, _SAVING_THAT_IS_WORTH_A_CHORE)
+        return max(_LEAST_SAVING_OF_A_CHORE, share)
+    return _LEAST_SAVING if cut.risk == "judgement" else 1
 
 
 def fewest(

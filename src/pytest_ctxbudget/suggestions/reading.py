@@ -9,10 +9,17 @@ from pytest_ctxbudget.suggestions import headings, ties, wording
 from pytest_ctxbudget.suggestions.headings import Need
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in, passages
 from pytest_ctxbudget.suggestions.remnants import remnant
+from pytest_ctxbudget.suggestions.splits import can_be_split
 
 _EVERYDAY_COMMAND = re.compile(r"\b(?:\w*test|build|lint|format|fmt|\w*check)\b")
 _SENDS_TO_READ = re.compile(r"\b(?:read|load|follow)\b[^\n]{0,120}?\.mdc?\b", re.IGNORECASE)
-_NAMES_A_DOCUMENT = re.compile(r"(?:\b[Ss]ee [^\n]{0,80}?|\]\([^()\s]*|\bdocs?/[\w/-]++)\.md\b")
+_NAMES_A_DOCUMENT = re.compile(
+    r"(?:\b[Ss]ee [^\n]{0,80}?|\]\([^()\s]*|\bdocs?/[\w/-]++|/SKILL|/AGENTS)\.md\b"
+)
+_FORM_OF_COMMITS = re.compile(r"conventional commit|`(?:feat|chore)[(:`]", re.IGNORECASE)
+_SENDS_ONWARDS = re.compile(r"\b(?:each|following|below|these)\b")
+_CHARS_OF_A_LABEL = 40
+_CHARS_WORTH_A_SPLIT = 900
 _CHARS_OF_A_POINTER = 300
 _TRIGGERS = re.compile(r"(?i)(?:when(?:ever)?|if) [^:]*+\Z")
 _LINK_TO_A_HEADING = re.compile(r"[\s\d.*+-]*+\[[^\]]++\]\(#[^)]*+\)\s*+")
@@ -93,36 +100,54 @@ def sections_of(text: str, pinned: Collection[int] = ()) -> list[ReadSection]:
             cut.append((passage, []))
         elif cut:
             cut[-1][1].extend([passage] if passage in fixed else ties.pieces(passage))
+    has_everyday_commands = any(
+        headings.need_of(_title(heading)) == "everyday" and any(map(_is_everyday_command, body))
+        for heading, body in cut
+    )
     sections = []
     above: list[tuple[Passage, Need]] = []
     for heading, body in cut:
         above = [each for each in above if each[0].level < heading.level]
-        need = _need(heading, above[-1][1] if above else "subject")
-        if _announces_orders(body):
+        need = _need(heading, *above[-1]) if above else headings.need_of(_title(heading))
+        if _announces_orders(body, need):
             need = "always"
         # A title, such as "Acme guidelines", names the project and no task.
         is_first = heading is cut[0][0] and need != "always"
         is_title = heading.level == 1 and (is_first or need == "advice")
         above.append((heading, "subject" if is_title else need))
-        sections.append(_read(heading, body, "always" if heading in fixed else need, fixed))
+        if heading in fixed:
+            need = "always"
+        kept = fixed.intersection(body)
+        if need == "occasion" and not has_everyday_commands and not _has_steps(heading, body):
+            kept.update(filter(_is_everyday_command, body))
+        copyable = [each for each in body if each not in fixed and each.kind != "comment"]
+        sections.append(_read(ReadSection(heading, body, need, [], [], copyable), kept))
     return sections
 
 
-def _need(heading: Passage, above: Need) -> Need:
+def _need(heading: Passage, parent: Passage, above: Need) -> Need:
     """The heading's own, unless it says less than the one above it."""
     title = _title(heading)
     own = headings.need_of(title)
     if above == "always":
         # Rules of conduct may hold a recipe, whose own prohibitions still stay.
-        return own if own == "occasion" and headings.is_a_recipe(title) else above
+        is_a_recipe = own == "occasion" and headings.is_a_recipe(title)
+        # So may a file with a title such as "Conventions" hold a map of the code.
+        is_a_map = own == "subject" and parent.level == 1 and headings.is_looked_up(title)
+        return own if is_a_recipe or is_a_map else above
     if own == "subject" or (above == "occasion" and own != "always"):
         return above
     return own
 
 
-def _announces_orders(body: Sequence[Passage]) -> bool:
+def _announces_orders(body: Sequence[Passage], need: Need) -> bool:
     """Whether it ends in words such as "Never do any of these:", which bind its subsections."""
-    return bool(body and ties.leads_in(body[-1]) and wording.binds(body[-1].text))
+    if not body or body[-1].kind != "paragraph":
+        return False
+    last = body[-1].text
+    if ties.leads_in(body[-1]) and wording.binds(last):
+        return True
+    return need != "occasion" and wording.orders(last) and bool(_SENDS_ONWARDS.search(last))
 
 
 def _wrapped(every: Sequence[Passage]) -> set[Passage]:
@@ -151,37 +176,40 @@ def _wrapped(every: Sequence[Passage]) -> set[Passage]:
     return inside
 
 
-def _read(
-    heading: Passage, body: list[Passage], need: Need, fixed: Collection[Passage]
-) -> ReadSection:
-    copyable = [each for each in body if each not in fixed and each.kind != "comment"]
+def _read(section: ReadSection, staying: set[Passage]) -> ReadSection:
+    """The section with what may leave it, which is none of `staying`."""
+    body, need = section.body, section.need
     prose = [each for each in body if each.kind != "code"]
     if need == "always" or wording.lacks_english("\n".join(each.text for each in prose)):
-        return ReadSection(heading, body, need, [], [], copyable)
-    bound = {each for each in body if each in fixed or _binds(each)}
-    commands = {each for each in body if wording.has_command(each.text)}
-    orders = {each for each in prose if wording.orders(each.text) and not ties.is_table_head(each)}
-    orders.update(each for each in body if each.kind == "code" and wording.requires(each.text))
+        return section
+    bound = staying.union(filter(_binds, body))
+    orders = set(filter(gives_an_order, body))
     if need == "occasion":
         # A task's own steps go with it. The order that sends the reader to them stays.
-        if headings.is_step(_title(heading)) or any(map(ties.is_step, body)):
-            commands = set()
-        commands = {each for each in commands if _EVERYDAY_COMMAND.search(each.text)}
         orders = {each for each in orders.intersection(body[:1]) if _TRIGGERS.match(each.text)}
     else:
+        bound.update(each for each in body if wording.has_command(each.text))
         bound.update(filter(_is_pointer, prose))
-    kept = bound | commands | orders
-    scopable = ties.free_of(body, bound | commands)
-    if not _is_enough(chars_in(scopable), body, "subject"):
-        scopable = []
+    scopable = ties.free_of(body, bound)
+    if _is_enough(chars_in(scopable), body, "subject") and _reads_well(body, scopable, {}):
+        section = section._replace(scopable=scopable)
+    kept = bound | orders
     remnants = {}
-    for passage in kept.intersection(copyable, ties.loose_ends(body)):
+    for passage in kept.intersection(section.copyable, ties.loose_ends(body)):
         if text := _remnant(passage, keeps_orders=need != "occasion" or passage in orders):
             remnants[passage] = text
-    reference = ties.free_of(body, kept)
-    section = ReadSection(heading, body, need, reference, scopable, copyable, remnants)
-    leaves = _is_enough(section.chars_leaving, body, need)
-    return section if leaves and not _is_mostly_rules(prose, kept, need) else section.staying()
+    split = section._replace(reference=ties.free_of(body, kept), remnants=remnants)
+    if not _is_enough(split.chars_leaving, body, need) or _is_mostly_rules(prose, kept, need):
+        return section
+    is_small = kept and need != "occasion" and split.chars_leaving < _CHARS_WORTH_A_SPLIT
+    return split if _reads_well(body, split.reference, remnants) and not is_small else section
+
+
+def _reads_well(
+    body: Sequence[Passage], going: Sequence[Passage], remnants: Mapping[Passage, str]
+) -> bool:
+    staying = set(body).difference(going)
+    return can_be_split(body, {each: remnants.get(each, each.text) for each in staying})
 
 
 def _is_mostly_rules(prose: Sequence[Passage], kept: Collection[Passage], need: Need) -> bool:
@@ -202,6 +230,8 @@ def _is_mostly_rules(prose: Sequence[Passage], kept: Collection[Passage], need: 
 
 def _remnant(passage: Passage, *, keeps_orders: bool) -> str:
     def must_stay(sentence: str) -> bool:
+        if passage.kind == "code":
+            return wording.forbids_in_code(sentence) or wording.requires(sentence)
         if wording.binds(sentence) or _SENDS_TO_READ.search(sentence):
             return True
         return keeps_orders and (wording.orders(sentence) or wording.has_command(sentence))
@@ -222,7 +252,28 @@ def _binds(passage: Passage) -> bool:
         return True
     if passage.kind == "code":
         return wording.forbids_in_code(text)
-    return wording.binds(text) or bool(_SENDS_TO_READ.search(text))
+    is_for_any_task = _SENDS_TO_READ.search(text) or _FORM_OF_COMMITS.search(text)
+    return wording.binds(text) or bool(is_for_any_task) or _labels_rules(passage)
+
+
+def gives_an_order(passage: Passage) -> bool:
+    if passage.kind == "code":
+        return wording.requires(passage.text)
+    return wording.orders(passage.text) and not ties.is_table_head(passage)
+
+
+def _is_everyday_command(passage: Passage) -> bool:
+    return wording.has_command(passage.text) and bool(_EVERYDAY_COMMAND.search(passage.text))
+
+
+def _has_steps(heading: Passage, body: Sequence[Passage]) -> bool:
+    return headings.is_step(_title(heading)) or any(map(ties.is_step, body))
+
+
+def _labels_rules(passage: Passage) -> bool:
+    """As "Key invariants:" does, whatever the wording of what follows."""
+    is_a_label = len(passage.text) <= _CHARS_OF_A_LABEL and ties.leads_in(passage)
+    return is_a_label and headings.heads_rules(passage.text.strip("*_: "))
 
 
 def _is_pointer(passage: Passage) -> bool:

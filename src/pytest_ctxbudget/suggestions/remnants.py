@@ -1,10 +1,11 @@
-"""The few sentences that must stay of a long passage, when the whole of it goes to a document."""
+"""The little that must stay of a long passage, when the whole of it goes to a document."""
 
 import itertools
 import re
 from collections.abc import Callable
 
 from pytest_ctxbudget.markdown.blocks import without_spans
+from pytest_ctxbudget.suggestions.drawn_trees import pruned
 from pytest_ctxbudget.suggestions.passages import Passage
 
 _BETWEEN_SENTENCES = re.compile(
@@ -23,11 +24,19 @@ _LEAST_SHARE_SAVED = 0.35
 
 
 def remnant(passage: Passage, must_stay: Callable[[str], bool]) -> str:
-    """Its first sentence, each that must stay, and those that they go on from, word for word.
+    """What must stay of a paragraph or of a tree of folders, word for word.
 
-    Empty if that saves too little, or if it cannot be told which sentences must stay.
+    Empty if that saves too little, or if it cannot be told what must stay.
     """
-    if passage.kind == "code" or _HAS_STRUCTURE.search(passage.text):
+    shorten = pruned if passage.kind == "code" else _without_sentences
+    text = shorten(passage, must_stay)
+    least = max(_LEAST_CHARS_SAVED, len(passage.text) * _LEAST_SHARE_SAVED)
+    return text if len(passage.text) - len(text) >= least else ""
+
+
+def _without_sentences(passage: Passage, must_stay: Callable[[str], bool]) -> str:
+    """Its first sentence, each that must stay, and those that they go on from."""
+    if _HAS_STRUCTURE.search(passage.text):
         return ""
     sentences = _sentences(passage.text)
     kept = {index for index, sentence in enumerate(sentences) if must_stay(sentence)}
@@ -36,9 +45,7 @@ def remnant(passage: Passage, must_stay: Callable[[str], bool]) -> str:
     for index in reversed(range(1, len(sentences))):
         if index in kept and _LOOKS_BACK.match(sentences[index]):
             kept.add(index - 1)
-    text = "".join(sentences[index] for index in sorted({0, *kept})).rstrip()
-    least = max(_LEAST_CHARS_SAVED, len(passage.text) * _LEAST_SHARE_SAVED)
-    return text if len(passage.text) - len(text) >= least else ""
+    return "".join(sentences[index] for index in sorted({0, *kept})).rstrip()
 
 
 def _sentences(text: str) -> list[str]:

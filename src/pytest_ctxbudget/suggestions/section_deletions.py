@@ -8,7 +8,7 @@ from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit
 from pytest_ctxbudget.suggestions.loaded_files import RULE, LoadedFile, lines_in
 from pytest_ctxbudget.suggestions.named_paths import tour_in
 from pytest_ctxbudget.suggestions.passages import Passage, line_ranges
-from pytest_ctxbudget.suggestions.reading import ReadSection
+from pytest_ctxbudget.suggestions.reading import ReadSection, gives_an_order
 from pytest_ctxbudget.suggestions.topics import Topic
 
 _LEAST_TO_DELETE = 80
@@ -37,7 +37,10 @@ def table_of_contents(file: LoadedFile, topic: Topic) -> Candidate | None:
 
 def tour_of(file: LoadedFile, section: ReadSection) -> list[Passage]:
     """Its tour of folders, less the lines that what stays is nested under."""
-    tour = tour_in(file.subject.tree, file.folder, section.reference)
+    if section.need != "subject":
+        return []
+    described = [each for each in section.scopable if not gives_an_order(each)]
+    tour = tour_in(file.subject.tree, file.folder, described)
     return ties.free_of(section.body, set(section.body).difference(tour)) if tour else []
 
 

@@ -26,12 +26,14 @@ _LEAST_TO_SCOPE = 120
 _LEAST_TO_GATHER = 30
 _LEAST_OF_AN_OVERVIEW = 400
 """Every task starts from what the project is, so a short account of that earns its place."""
+_LEAST_OF_A_LAYOUT = 250
+"""Many tasks would read a short map of the code anyway, at the price of a call."""
 _MOST_GATHERED = 12
 """One pointer names them all."""
 _MOST_LABELS = 5
 _MOST_SCOPES_TRIED = 40
 """Each try loads the hosts again. Later sections are offered behind a pointer instead."""
-_ONLY_AN_EXTRACT = ". Of what it covers, only the rules and commands are repeated below"
+_ONLY_AN_EXTRACT = ". It has the full text, of which only an extract is below"
 """What stays would otherwise read as the whole, with holes."""
 _POINTED = "behind a line that says when to read it"
 
@@ -42,6 +44,8 @@ def is_a_short_overview(file: LoadedFile, topic: Topic) -> bool:
 
 
 def scoped(file: LoadedFile, topic: Topic, scopes_tried: Iterator[int]) -> Candidate | None:
+    if headings.is_a_recipe(topic.title):
+        return None  # The folder that it names holds an example, and the new code goes elsewhere.
     going = [each for section in topic.sections for each in section.scopable]
     least = _LEAST_TO_SCOPE if topic.is_all(going) else _LEAST_TO_MOVE
     if not file.weighs(going, least):
@@ -72,6 +76,8 @@ def pointed(file: LoadedFile, topic: Topic) -> Candidate | None:
     is_whole = topic.is_all(going)
     remnants = topic.remnants()
     least = _LEAST_TO_MOVE if is_whole else _LEAST_TO_SPLIT
+    if headings.is_layout(topic.title):
+        least = _LEAST_OF_A_LAYOUT
     if remnants:
         going += remnants
         least = _LEAST_TO_TRIM + file.subject.count("\n".join(remnants.values()))
@@ -82,7 +88,7 @@ def pointed(file: LoadedFile, topic: Topic) -> Candidate | None:
     if is_whole and not inner:
         inner = topic.head.labels[:_MOST_LABELS]
     when = headings.when_about(topic.title, inner)
-    if not is_whole:
+    if topic.is_split():
         when += _ONLY_AN_EXTRACT
     excerpt = _excerpt(file, topic, going, remnants)
     if move := to_document(file.subject, excerpt, when):
@@ -123,10 +129,10 @@ def gathered(file: LoadedFile, uncut: Sequence[Topic]) -> Candidate | None:
 
 
 def _is_plain(file: LoadedFile, topic: Topic) -> bool:
-    """Whether all of it is reference text, with nothing to run."""
+    """Whether all of it is reference text, with nothing to run or to do."""
     going = topic.reference()
-    has_commands = any(each.has_commands for each in topic.sections)
-    return topic.is_all(going) and not has_commands and file.weighs(going, _LEAST_TO_GATHER)
+    is_a_task = any(each.has_commands or each.need == "occasion" for each in topic.sections)
+    return topic.is_all(going) and not is_a_task and file.weighs(going, _LEAST_TO_GATHER)
 
 
 def _excerpt(

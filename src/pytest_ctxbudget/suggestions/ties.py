@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from pytest_ctxbudget.suggestions.passages import Passage
+from pytest_ctxbudget.suggestions.wording import gives_a_rule
 
 _ITEM = re.compile(r"[ \t]*+(?:[-+*]|[0-9]{1,9}[.)])\s")
 _STEP = re.compile(r"[ \t]*+[0-9]{1,9}[.)]\s")
@@ -12,11 +13,9 @@ _TABLE_HEAD = re.compile(r"\|.*\n\|[ :|-]++$", re.MULTILINE)
 _LEADS_IN = re.compile(r"(?::[*_]{0,2}|^\*\*[^*\n]++\*\*|\n\|[ :|-]++)\s*+\Z")
 _CARRIES_ON = re.compile(r"[*_( ]*+(?:example|for example|why|therefore|otherwise)", re.IGNORECASE)
 _CLAUSE_ITEM = re.compile(r",(?: or| and)?\Z")
-_LOOKS_AROUND = re.compile(r"\b(?:(?:this|these) (?:table|list|steps)|above|below)\b")
 _LOOKS_BACK = re.compile(
     r"\W*+(?:All (?:two|three|four|five)|Both|This|These|Those|That|It|They)\b"
 )
-_CHARS_OF_A_SHORT_PASSAGE = 300
 _CHARS_OF_A_LONG_ITEM = 600
 
 
@@ -57,8 +56,6 @@ def free_of(body: Sequence[Passage], kept: Collection[Passage]) -> list[Passage]
 
     One that stays keeps what leads into it, what it leads into, and the rest of its numbered steps.
     """
-    if any(_is_short(each) and _LOOKS_AROUND.search(each.text) for each in kept):
-        return []
     above = _leads(body)
     staying: set[Passage] = set()
     with_all_below = set(kept)
@@ -76,7 +73,7 @@ def free_of(body: Sequence[Passage], kept: Collection[Passage]) -> list[Passage]
             with_all_below.add(above[earlier] or earlier)
     wholes = {above[each] for each in body if _is_part_of_a_whole(each)}
     staying_wholes = wholes.intersection(above[each] for each in staying if each.kind == "item")
-    with_all_below.update(filter(None, (above[each] for each in staying if each.kind == "code")))
+    with_all_below.update(filter(None, (above[each] for each in staying if _needs_its_peers(each))))
     for passage in body:
         is_in_a_whole = passage.kind == "item" and above[passage] in staying_wholes
         if is_in_a_whole or above[passage] in with_all_below:
@@ -89,8 +86,10 @@ def loose_ends(body: Sequence[Passage]) -> set[Passage]:
     return set(body).difference(_leads(body).values())
 
 
-def _is_short(passage: Passage) -> bool:
-    return len(passage.text) <= _CHARS_OF_A_SHORT_PASSAGE
+def _needs_its_peers(passage: Passage) -> bool:
+    """A row that is left alone reads as the whole table, unless it plainly gives a rule."""
+    is_a_row = passage.kind == "item" and passage.text.startswith("|")
+    return passage.kind == "code" or (is_a_row and not gives_a_rule(passage.text))
 
 
 def _is_part_of_a_whole(passage: Passage) -> bool:

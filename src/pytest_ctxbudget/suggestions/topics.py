@@ -7,6 +7,8 @@ from pytest_ctxbudget.suggestions import headings
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in
 from pytest_ctxbudget.suggestions.reading import CHARS_THAT_LEAVE_ANYWAY, ReadSection, sections_of
 
+_CHARS_OF_A_RULE = 250
+
 
 class Topic(NamedTuple):
     """A section with its subsections."""
@@ -27,6 +29,10 @@ class Topic(NamedTuple):
 
     def is_all(self, going: Collection[Passage]) -> bool:
         return set(going).issuperset(each for section in self.sections for each in section.body)
+
+    def is_split(self) -> bool:
+        """Whether a section of it would be left in two places."""
+        return any(each.chars_leaving and each.reference != each.body for each in self.sections)
 
     def without(self, taken: Collection[ReadSection]) -> "Topic":
         return self._replace(sections=[each for each in self.sections if each not in taken])
@@ -110,8 +116,11 @@ def _without_scraps(family: list[ReadSection]) -> list[ReadSection]:
 
 
 def _with_whole_procedures(family: list[ReadSection]) -> list[ReadSection]:
-    """Sections that are numbered steps stay, unless most of them may leave."""
+    """Half a procedure is of no use in either place, so its steps leave together or not at all."""
     steps = [each for each in family if headings.is_step(each.title)]
-    if sum(bool(each.chars_leaving) for each in steps) * 2 > len(steps):
-        return family
-    return [each.staying() if each in steps else each for each in family]
+    lacks_a_step = any(
+        chars_in(each.body) > _CHARS_OF_A_RULE and not each.chars_leaving for each in steps
+    )
+    if family[0].need == "occasion" and (lacks_a_step or not _mostly_leaves(family)):
+        return [each.staying() for each in family]
+    return [each.staying() if lacks_a_step and each in steps else each for each in family]

@@ -16,6 +16,8 @@ _FENCED = re.compile(r"^[ \t]*+(```|~~~).*?^[ \t]*+\1", re.MULTILINE | re.DOTALL
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\s*\|\s*")
 _ENTRY = re.compile(r"(?:``|[A-Z][A-Z0-9 ]++(?=-))(?: ?\([^()]*+\))? ?[-:—–→]")  # noqa: RUF001
 """A name and what it means, as in "`close()` - Close the file". A verb there orders nothing."""
+_ROW_OF_A_NAME = re.compile(r"\|[ *]*+`[^`\n]++`[ *]*+\|")
+"""The same, in a table."""
 
 _OPENING = (
     r"(?:^[^\w`]*+|[:—–] |\s- |^(?:when|if|for|to|before|after|in|on|unless|once)\b.{0,120}?, )"  # noqa: RUF001
@@ -27,27 +29,28 @@ _ORDERING_VERBS = (
     "|give|name|pass|reserve|attach|let|prioriti[sz]e|focus|stop|wait|respond|reply|be|wrap|mark"
     "|choose|leverage|explain|say|edit|consider|remember|ensure|preserve|organi[sz]e|reuse|rely"
     "|stick|try|look|think|assume|bump|regenerate|declare|confirm|respect|obey|pick|consult|invoke"
-    "|mention|load|minimi[sz]e|aim|override|default to|import(?= ``)"
+    "|mention|minimi[sz]e|aim|override|default to|import(?= ``)"
     "|(?:test|commit|document|log|return|store|import) (?:all|every|each|the|both)"
 )
 _LISTING_VERBS = (
     "update|read|check|record|create|match|remove|verify|handle|define|set|call|start|change|apply"
     "|implement|maintain|extract|validate|register|provide|delete|move|rename|split|throw|raise"
-    "|catch|fix|find|search|inspect|install|describe|specify|propagate"
+    "|catch|fix|find|search|inspect|install|describe|specify|propagate|load"
 )
 """These also open the items of a list of what some code does, as in "Handle uploads"."""
 _VERBS = f"{_ORDERING_VERBS}|{_LISTING_VERBS}"
 _NO_NOUN = r" (?!is |are |of |(?:method|operation|file)s\b)"
 _IMPERATIVE = re.compile(f"{_OPENING}(?:{_VERBS}){_NO_NOUN}", re.IGNORECASE)
 _ORDERS_EVEN_IN_A_LIST = re.compile(
-    rf"{_OPENING}(?:{_ORDERING_VERBS}){_NO_NOUN}|\b(?:when(?:ever)?|if|after|every|all|new)\b",
+    rf"{_OPENING}(?:{_ORDERING_VERBS}){_NO_NOUN}|\b(?:when(?:ever)?|if|after|every|all)\b",
     re.IGNORECASE,
 )
 _PROHIBITS = re.compile(
     r"\b(?:never|do not|don'?t|(?:must|should|shall|may) ?not|(?:must|should)n't"
     r"|you (?:can.?t|cannot)|forbid\w*|prohibit\w*|disallow\w*|banned|off.limits|under no|at no"
     r"|(?:not|n't) (?:to be|ever|allowed|permitted|acceptable|ok)|(?:be|best) avoided|hands off"
-    r"|no ?one|nobody|(?:stay|keep) (?:away|out)|(?:ask|check|confirm) (?:first|with|before)"
+    r"|no ?one|nobody|(?:stay|keep) (?:away|out)"
+    r"|(?<!health )(?:ask|check|confirm) (?:first|with|before)"
     r"|(?:without|needs?|requires?|get) (?:\w+ ){0,2}(?:approval|permission|sign.off)|approval of"
     r"|without asking|frozen|deprecated|discouraged|anti.?patterns?|reserved for|not the place"
     r"|disqualif\w+|violates?|at most one|(?:is|are) unsupported|not an alternative|must stop"
@@ -62,17 +65,23 @@ _PROHIBITS_IN_CODE = re.compile(
 )
 _EXPLAINS = re.compile(
     r"\b(?:so(?! (?:please|just|you)\b)(?: \S++){1,4}|that|which|they) (?:do not|don't)\b"
-    r"|\bnever (?:return|throw|raise|exit|fail|crashe|block|appear|reache|propagate|fire)s\b",
+    r"|\bnever (?:return|throw|raise|exit|fail|crashe|block|appear|reache|propagate|fire)s\b"
+    r"|\b(?:some|most|many) \S++ (?:do not|don't)\b|\b(?:do not|don't|doesn't) need\b"
+    r"|\bno (?:\S++ ){1,3}?(?:is |are )?(?:needed|required|necessary)\b|\| ⚠\W*\|",
     re.IGNORECASE,
 )
-"""As in "so that links don't break" or "it never throws", which forbid nothing."""
+"""As in "so that links don't break" or "no set-up is needed", which forbid nothing."""
+_TELLS_OF_A_SETTING = re.compile(
+    r"\b(?:use|pass|set) (?=`(?:--|[A-Z_]++=)[^`\n]*+`[^.\n]{0,40}? to )", re.IGNORECASE
+)
+"""As in "Use `--quiet` to hide the log", which offers it and does not ask for it."""
 _OPENS_WITH_NO = re.compile(r"[^\w`|]*+(?:[\w -]{1,30}: )?no ", re.IGNORECASE)
 _RESTRICTS = re.compile(
     r"(?<!-)(?<!read )\b(?:only|instead of|rather than|not|alone|untouched)\b", re.IGNORECASE
 )
 _DIRECTS = re.compile(r"\b(?:must|shall|should|may|live|go|belong)\b", re.IGNORECASE)
 _INSISTS = re.compile(
-    rf"(?:{_OPENING}|\b(?:must|should|you|we) )always\b"
+    rf"(?:{_OPENING}|\(|\b(?:must|should|you|we) )always\b"
     r"|^\W*+(?:mandatory|critical|important|warning|caution)\b(?! [a-z])|\bnon-negotiable\b",
     re.IGNORECASE,
 )
@@ -80,6 +89,10 @@ _OPENS_A_RULE = re.compile(
     rf"\W*+(?:never|do not|don't|always|avoid|no|{_ORDERING_VERBS}) ", re.IGNORECASE
 )
 _SENTENCES_OF_A_RULE = 3
+_ADDRESSES = re.compile(
+    rf"(?:{_OPENING}|\(|, )(?:never|do not|don't|always|avoid) \S|\b(?:must|should)\b",
+    re.IGNORECASE,
+)
 _EVERY_TASK = re.compile(
     r"\b(?:(?:every|each|any|all) (?:task|change|commit|pr|pull request|session|turn)s?"
     r"|(?:before|after) (?:you|every|each|any|commit\w*|push\w*|open\w*|submit\w*|merg\w*))\b",
@@ -91,7 +104,7 @@ _REQUIRES = re.compile(
     r"|you (?:are|will)|your (?:job|role|task|goal)|(?:if|when|unless) the user"
     r"|we (?:use|prefer|follow|keep)|(?:new|any|every|each|all)(?: \S++){1,4}"
     r" (?:require[ds]?|needs?|go(?:es)?|belongs?|use|stored)|changes? (?:requires?|needs?)"
-    r"|belongs? in)\b|\(required\)\W*$",
+    r"|belongs? in)\b|\(required(?:\)\W*$| for )",
     re.IGNORECASE,
 )
 _SETS_A_STYLE = re.compile(
@@ -138,7 +151,8 @@ def _prose(text: str) -> str:
 @functools.lru_cache(maxsize=1024)
 def _items(text: str) -> Sequence[Sequence[str]]:
     """The sentences of each nested item. Each cell of a table is one."""
-    items = map(_prose, _ITEM_MARK.split(_FENCED.sub("", text)))
+    said = _TELLS_OF_A_SETTING.sub("", _FENCED.sub("", text))
+    items = (_EXPLAINS.sub("", _prose(item)) for item in _ITEM_MARK.split(said))
     return [list(filter(None, _SENTENCE_END.split(item))) for item in items if item.strip("| ")]
 
 
@@ -149,7 +163,7 @@ def _sentences(text: str) -> list[str]:
 def forbids(text: str) -> bool:
     """Whether it plainly prohibits or stresses something."""
     sentences = _sentences(text)
-    said = (_EXPLAINS.sub("", each) for each in {_prose(text), *sentences})
+    said = {_EXPLAINS.sub("", _prose(text)), *sentences}
     if _SHOUTS.search(text) or any(map(_PROHIBITS.search, said)):
         return True
     is_a_row = text.startswith("|")
@@ -167,9 +181,8 @@ def binds(text: str) -> bool:
     for sentence in _sentences(text):
         if _INSISTS.search(sentence):
             return True
-        if _RESTRICTS.search(sentence) and (
-            _IMPERATIVE.search(sentence) or _DIRECTS.search(sentence)
-        ):
+        is_imperative = _IMPERATIVE.search(sentence) and not _ROW_OF_A_NAME.match(text)
+        if _RESTRICTS.search(sentence) and (is_imperative or _DIRECTS.search(sentence)):
             return True
         if _EVERY_TASK.search(sentence) and orders(sentence):
             return True
@@ -182,7 +195,8 @@ def orders(text: str) -> bool:
     for sentences in _items(text):
         if any(map(_REQUIRES.search, sentences)):
             return True
-        imperatives = [] if _ENTRY.match(sentences[0]) else filter(_IMPERATIVE.search, sentences)
+        is_an_entry = _ENTRY.match(sentences[0]) or _ROW_OF_A_NAME.match(text)
+        imperatives = [] if is_an_entry else filter(_IMPERATIVE.search, sentences)
         if any(not is_listed or _ORDERS_EVEN_IN_A_LIST.search(each) for each in imperatives):
             return True
     return bool(_SETS_A_STYLE.search(_prose(text)))
@@ -192,6 +206,11 @@ def is_a_plain_rule(text: str) -> bool:
     """Whether it is one short order, which opens with what to do or not to do."""
     sentences = _sentences(text)
     return 0 < len(sentences) <= _SENTENCES_OF_A_RULE and bool(_OPENS_A_RULE.match(sentences[0]))
+
+
+def gives_a_rule(text: str) -> bool:
+    """Whether a sentence of it is addressed to the reader, and so is no mere fact."""
+    return any(_ADDRESSES.search(each) for each in _sentences(text))
 
 
 def share_that(does: Callable[[str], bool], text: str) -> float:

@@ -6,15 +6,17 @@ import sys
 from argparse import Namespace
 from collections.abc import Mapping, Sequence
 
-from pytest_ctxbudget.budgets.discovered import EVERYTHING, WITH_CATALOGUE
+from pytest_ctxbudget.budgets.discovered import EVERYTHING, WITH_CATALOGUE, is_a_catalogue
 from pytest_ctxbudget.budgets.resolve import resolve
+from pytest_ctxbudget.measure.billing import tokens_in
+from pytest_ctxbudget.measure.meter import Meter
 from pytest_ctxbudget.measure.pricing import priced
 from pytest_ctxbudget.model.advice import Advice
 from pytest_ctxbudget.model.budgets import Budget, Finding
 from pytest_ctxbudget.model.config import TARGET, Config
 from pytest_ctxbudget.model.cost import Priced
 from pytest_ctxbudget.model.errors import UserError
-from pytest_ctxbudget.model.kinds import CATALOGUE, HOST_STARTS
+from pytest_ctxbudget.model.kinds import CATALOGUE, GROUPS, HOST_STARTS
 from pytest_ctxbudget.model.tiers import PEAK, TIERS
 from pytest_ctxbudget.model.usage import DEFAULT_DAYS, UsageReport
 from pytest_ctxbudget.model.words import nearest, printable
@@ -49,13 +51,14 @@ def suggest(
         everything = declared + discovered
         targets = _targets(project.config, declared, discovered, label)
         chosen = [budget for _, budgets in targets for budget in budgets]
-        catalogue = [] if label else _unpaid_catalogue(tree, chosen)
+        meter = project.meter()
+        catalogue = _catalogue(tree, chosen, label, meter)
         if not chosen and not catalogue:
             raise _nothing_to_cut(label, everything)
         asked = {budget.label for budget in chosen + catalogue}
         others = [budget for budget in everything if budget.label not in asked]
         hosts = [budget for budget in chosen if budget.traits.is_host]
-        meter, cost = project.meter(), project.config.cost if hosts else None
+        cost = project.config.cost if hosts else None
         prices = {each.name: priced(each, None, meter, cost) for each in hosts} if cost else {}
         listings = [budget.label for budget in catalogue]
         trials = Trials(tree, meter, [*targets, (WITH_CATALOGUE, catalogue)], listings=listings)
@@ -95,6 +98,20 @@ def _targets(
 
 def _starts_in_sub_folder(host: Budget) -> bool:
     return bool(host.start) and not host.start.startswith(TARGET)
+
+
+def _catalogue(
+    tree: Tree, chosen: Sequence[Budget], label: str | None, meter: Meter
+) -> list[Budget]:
+    """The listing of a plugin or a catalogue. Elsewhere it is cut only if it is named."""
+    if label:
+        is_named = label == f"{GROUPS.name}.{CATALOGUE}" and not chosen
+        return _unpaid_catalogue(tree, ()) if is_named else []
+    sent = [tokens_in(host, "sent", meter) for host in chosen]
+    unpaid = _unpaid_catalogue(tree, chosen)
+    return [
+        each for each in unpaid if is_a_catalogue(tree, tokens_in(each, "listing", meter), sent)
+    ]
 
 
 def _unpaid_catalogue(tree: Tree, hosts: Sequence[Budget]) -> list[Budget]:

@@ -14,7 +14,9 @@ from pytest_ctxbudget.budgets.dead_references import (
     dead_references,
     missing_paths,
 )
+from pytest_ctxbudget.model.kinds import CATALOGUE
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
+from pytest_ctxbudget.suggestions.sources import at_their_source
 from pytest_ctxbudget.trees.tree import Tree
 
 RULE = DEAD_REFERENCE
@@ -23,10 +25,14 @@ _NAMED = 2
 
 
 def find(subject: Subject) -> Iterator[Candidate]:
+    return at_their_source(subject, _in_every_file(subject))
+
+
+def _in_every_file(subject: Subject) -> Iterator[Candidate]:
     """For each file, one cut that mends its renamed paths, and one for those left to a person."""
     tree = subject.tree
     missing = missing_paths(tree, (*subject.budgets, *subject.others))
-    if not all(budget.traits.is_host for budget in subject.budgets):
+    if not all(each.traits.is_host or each.name == CATALOGUE for each in subject.budgets):
         own = subject.loaded_files()
         missing = [each for each in missing if each.file in own]
     dead = dead_references(tree.origin.git_index.git, tree, missing)

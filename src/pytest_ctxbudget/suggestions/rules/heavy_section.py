@@ -13,10 +13,15 @@ from pytest_ctxbudget.suggestions.moves import in_step, twins_of
 from pytest_ctxbudget.suggestions.named_paths import names_a_place
 from pytest_ctxbudget.suggestions.ownership import is_for_agents
 from pytest_ctxbudget.suggestions.rules.eager_import import imports_in
+from pytest_ctxbudget.suggestions.sources import at_their_source
 from pytest_ctxbudget.suggestions.topics import Topic, topics
 
 
 def find(subject: Subject) -> Iterator[Candidate]:
+    return at_their_source(subject, _in_every_file(subject))
+
+
+def _in_every_file(subject: Subject) -> Iterator[Candidate]:
     dead_lines = _dead_lines(subject)
     scopes_tried = itertools.count(1)
     in_step_with_another: set[str] = set()

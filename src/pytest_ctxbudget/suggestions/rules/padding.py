@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pytest_ctxbudget.markdown.blocks import without_spans
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
 from pytest_ctxbudget.suggestions.overlay import edited
-from pytest_ctxbudget.suggestions.ownership import MARKDOWN
+from pytest_ctxbudget.suggestions.ownership import is_for_agents
 from pytest_ctxbudget.suggestions.passages import has_doubtful_markup, prose_lines
 
 RULE = "padding"
@@ -25,7 +25,7 @@ def find(subject: Subject) -> Iterator[Candidate]:
     tree = subject.tree
     for real, part in subject.loaded_files().items():
         text = tree.text(part.path)
-        lines = dict(prose_lines(text)) if real.lower().endswith(MARKDOWN) else {}
+        lines = dict(prose_lines(text)) if is_for_agents(real) else {}
         if any(map(_KEEPS_SPACES.search, lines.values())):
             continue
         path = tree.shown(real)

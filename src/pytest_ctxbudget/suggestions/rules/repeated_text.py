@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import posixpath
 import re
 from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
@@ -10,10 +11,14 @@ from pytest_ctxbudget.hosts.names import what_is
 from pytest_ctxbudget.markdown.pointers import is_document
 from pytest_ctxbudget.model.budgets import Budget, Part
 from pytest_ctxbudget.model.words import some
+from pytest_ctxbudget.suggestions import ties
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
+from pytest_ctxbudget.suggestions.doubles import FRAGMENT
+from pytest_ctxbudget.suggestions.moves import ownership_in
 from pytest_ctxbudget.suggestions.ownership import is_shared
 from pytest_ctxbudget.suggestions.passages import Passage, passages
 from pytest_ctxbudget.suggestions.readers import Readers
+from pytest_ctxbudget.suggestions.relinking import relative
 from pytest_ctxbudget.suggestions.repeated_sections import Repeat, certain_repeats
 from pytest_ctxbudget.suggestions.wording import forbids
 
@@ -31,7 +36,7 @@ class _Copy(NamedTuple):
 
 class _Deletion(NamedTuple):
     edit: LineEdit
-    kept_at: int
+    original: _Copy
     chars: int
 
 
@@ -42,11 +47,14 @@ class _Bar(NamedTuple):
     share: float
     """Of the file."""
 
+    def is_met(self, deletions: Sequence[_Deletion], text: str) -> bool:
+        return sum(each.chars for each in deletions) >= min(self.chars, self.share * len(text))
+
 
 _FOR_A_SPARE_COPY = _Bar(400, 0.1)
-_FOR_AN_ONLY_COPY = _Bar(1200, 0.3)
-"""Higher, since some reader then needs an import or a pointer."""
-_ONLY_COPY = "The only copy for"
+_FOR_AN_IMPORT = _Bar(1200, 0.3)
+"""Higher, since an import brings in the rest of the other file too."""
+_CLAUDE_CODE = "hosts.claude-code"
 
 
 def find(subject: Subject) -> Iterator[Candidate]:
@@ -59,6 +67,7 @@ class _Search:
         self.split = functools.cache(passages)
         self._keys = functools.cache(lambda text: {each.key for each in self.split(text)})
         self.readers = Readers(subject)
+        self.ownership = ownership_in(subject)
         self._held: dict[str, dict[str, set[str]]] = {}
 
     def candidates(self) -> Iterator[Candidate]:
@@ -74,7 +83,7 @@ class _Search:
             # One order for all budgets, or two of them could each delete the other's copy.
             for part in sorted(prose, key=self._precedence):
                 for passage in self._passages(part):
-                    if (part.real, passage.start) in settled or not self._counts(passage):
+                    if (part.real, passage.start) in settled or not _counts(passage):
                         continue
                     if self._holds(budget, part.real, passage):
                         copy = _Copy(part, passage.start)
@@ -96,19 +105,15 @@ class _Search:
         line = sections[0].passages[0].start
         return _candidate(edits, original, loses)._replace(line=line, mechanical=True, free=True)
 
-    def _precedence(self, part: Part) -> tuple[bool, int, bool, str]:
+    def _precedence(self, part: Part) -> tuple[bool, bool, int, bool, str]:
+        """A generated file comes last, as the other copy may be what it is made from."""
         is_personal = not is_shared(self.subject.tree, part.real)
         readers = len(self.readers.budgets(part.real))
-        return is_personal, -readers, part.what != "instructions", part.real
+        is_generated = self.ownership.is_generated(part.real)
+        return is_personal, is_generated, -readers, part.what != "instructions", part.real
 
     def _passages(self, part: Part) -> list[Passage]:
         return self.split(self.subject.tree.text(part.path))
-
-    def _counts(self, passage: Passage) -> bool:
-        """A prohibition may bind what stands around it, so only a certain repeat takes one."""
-        if passage.kind in ("heading", "comment") or _IMPORT.search(passage.text):
-            return False
-        return not forbids(passage.text)
 
     def _holds(self, budget: Budget, real: str, passage: Passage) -> bool:
         """Whether a budget always gets this passage of a file, after what its host cuts."""
@@ -121,43 +126,103 @@ class _Search:
         return passage.key in self._held[budget.label].get(real, ())
 
     def _in_file(self, part: Part, originals: dict[int, _Copy]) -> Iterator[Candidate]:
-        """The repeats of one other file that lose the same are one suggestion."""
+        """No cut takes a reader's only copy, unless an import can give it the other."""
+        spare: dict[int, _Copy] = {}
+        to_import: dict[int, _Copy] = {}
+        for passage in self._passages(part):
+            if copy := originals.get(passage.start):
+                losers = self._losers(part, passage, copy.part)
+                if not losers:
+                    spare[passage.start] = copy
+                elif losers == [_CLAUDE_CODE] and _can_import(part, copy.part):
+                    to_import[passage.start] = copy
+        if self.ownership.is_generated(part.real):
+            yield from self._left_to_its_tool(part, spare)
+        else:
+            yield from self._deleted(part, spare)
+            yield from self._imported(part, to_import)
+
+    def _losers(self, part: Part, passage: Passage, other: Part) -> list[str]:
+        if other.real == part.real:
+            return []
+        budgets = self.readers.budgets(part.real).items()
+        losers = [label for label, each in budgets if not self._holds(each, other.real, passage)]
+        if reader := self.readers.unmeasured(part.real):
+            losers.append(reader)
+        return losers
+
+    def _deletions(self, part: Part, originals: dict[int, _Copy]) -> list[_Deletion]:
         every = self._passages(part)
-        found: dict[tuple[str, str], list[_Deletion]] = {}
+        found = []
         for run in _runs(every, originals):
             copies = [(every[index], originals[every[index].start]) for index in run]
             chars = sum(len(passage.key) for passage, _ in copies)
             if chars >= _FEWEST_CHARS and not _belongs_in_both_places(part, copies):
-                original = copies[0][1]
                 edit = _deletion(part.path, every, _with_heading(every, run), run[-1])
-                alike = found.setdefault((original.part.path, self._loss(part, copies)), [])
-                alike.append(_Deletion(edit, original.line, chars))
-        file_chars = len(self.subject.tree.text(part.path))
-        for (path, loses), deletions in found.items():
-            is_only_copy = loses.startswith(_ONLY_COPY)
-            bar = _FOR_AN_ONLY_COPY if is_only_copy else _FOR_A_SPARE_COPY
-            if sum(each.chars for each in deletions) >= min(bar.chars, bar.share * file_chars):
-                edits = [each.edit for each in deletions]
-                cut = _candidate(edits, f"{path}:{deletions[0].kept_at}", loses)
-                yield cut._replace(change="manual") if is_only_copy else cut
+                found.append(_Deletion(edit, copies[0][1], chars))
+        return found
 
-    def _loss(self, part: Part, copies: Sequence[tuple[Passage, _Copy]]) -> str:
-        elsewhere = [
-            (passage, copy.part) for passage, copy in copies if copy.part.real != part.real
-        ]
-        losers = [
-            label
-            for label, budget in self.readers.budgets(part.real).items()
-            if not all(self._holds(budget, other.real, passage) for passage, other in elsewhere)
-        ]
-        if losers:
-            return f"{_ONLY_COPY} {some(losers)}. Give it an import or a pointer."
-        meaning = "Perhaps a meaning: check that both copies stand under like headings."
-        if not elsewhere:
-            return meaning
-        if reader := self.readers.unmeasured(part.real):
-            return f"{_ONLY_COPY} {reader}. {meaning}"
-        return f"{meaning} Whoever reads only this file loses it."
+    def _deleted(self, part: Part, spare: dict[int, _Copy]) -> Iterator[Candidate]:
+        """The repeats of one other file are one suggestion."""
+        by_file: dict[str, list[_Deletion]] = {}
+        for each in self._deletions(part, _not_needed_here(self._passages(part), spare)):
+            by_file.setdefault(each.original.part.path, []).append(each)
+        for path, deletions in by_file.items():
+            loses = "Perhaps a meaning: check that both copies stand under like headings."
+            if path != part.path:
+                loses += " Whoever reads only this file loses it."
+            if _FOR_A_SPARE_COPY.is_met(deletions, self.subject.tree.text(part.path)):
+                original = f"{path}:{deletions[0].original.line}"
+                yield _candidate([each.edit for each in deletions], original, loses)
+
+    def _left_to_its_tool(self, part: Part, spare: dict[int, _Copy]) -> Iterator[Candidate]:
+        deletions = self._deletions(part, spare)
+        if _FOR_A_SPARE_COPY.is_met(deletions, self.subject.tree.text(part.path)):
+            others = some(list(dict.fromkeys(each.original.part.path for each in deletions)))
+            action = (
+                f"{part.path} is generated, and repeats text that loads from {others} anyway. "
+                "Make its generator leave that out."
+            )
+            yield _by_hand(deletions, action, "Whoever reads only this file loses it.")
+
+    def _imported(self, part: Part, repeats: dict[int, _Copy]) -> Iterator[Candidate]:
+        deletions = self._deletions(part, repeats)
+        if _FOR_AN_IMPORT.is_met(deletions, self.subject.tree.text(part.path)):
+            first, *rest = deletions
+            other = first.original.part
+            written = f"@{relative(other.real, part.real)}{FRAGMENT}"
+            spans = some([_span(each.edit) for each in deletions])
+            action = (
+                f"Write `{written}` in place of {spans}, which repeat {other.path}. "
+                "Claude Code follows that import, and the other hosts get the text once."
+            )
+            first = first._replace(edit=first.edit._replace(text=f"{written}\n\n"))
+            loses = "The only copy for Claude Code, if the import is left out."
+            yield _by_hand([first, *rest], action, loses)
+
+
+def _counts(passage: Passage) -> bool:
+    return passage.kind not in ("heading", "comment") and not _IMPORT.search(passage.text)
+
+
+def _can_import(part: Part, other: Part) -> bool:
+    names = (posixpath.basename(part.path), posixpath.basename(other.path))
+    return names == ("CLAUDE.md", "AGENTS.md")
+
+
+def _not_needed_here(every: Sequence[Passage], repeats: dict[int, _Copy]) -> dict[int, _Copy]:
+    """A prohibition may bind what stands around it, and text that stays needs its lead-in."""
+    going: list[Passage] = []
+    for is_heading, group in itertools.groupby(every, lambda each: bool(each.level)):
+        body = [] if is_heading else list(group)
+        kept = {each for each in body if each.start not in repeats or forbids(each.text)}
+        going += ties.free_of(body, kept)
+    return {each.start: repeats[each.start] for each in going}
+
+
+def _by_hand(deletions: Sequence[_Deletion], action: str, loses: str) -> Candidate:
+    edits = tuple(each.edit for each in deletions)
+    return Candidate(RULE, edits[0].path, edits[0].start, action, loses, edits, change="manual")
 
 
 def _is_prose(part: Part) -> bool:

@@ -9,13 +9,17 @@ from pytest_ctxbudget.hosts import HOSTS
 from pytest_ctxbudget.markdown.blocks import without_spans
 from pytest_ctxbudget.model.budgets import Budget, Part
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
-from pytest_ctxbudget.suggestions.doubles import NOTHING, loses_nothing, program, sent_twice
+from pytest_ctxbudget.suggestions.doubles import (
+    FRAGMENT,
+    NOTHING,
+    loses_nothing,
+    program,
+    sent_twice,
+)
 from pytest_ctxbudget.suggestions.passages import prose_lines
 from pytest_ctxbudget.suggestions.rules.repeated_text import RULE
 from pytest_ctxbudget.trees.tree import Tree
 
-_FRAGMENT = "#claude"
-"""Claude Code follows an import that has a fragment, and Copilot does not."""
 _IMPORT = re.compile(r"(?<!\S)@\S+")
 
 
@@ -94,7 +98,7 @@ def _without_imports(tree: Tree, host: str, routes: list[_Route]) -> Iterator[Ca
     marked_lines: dict[tuple[str, int], str] = {}
     for route, line in zip(routes, lines, strict=True):
         words = re.split(r"(\s+)", marked_lines.get((route.path, route.line), line))
-        marked_words = (word + _FRAGMENT if word == route.written else word for word in words)
+        marked_words = (word + FRAGMENT if word == route.written else word for word in words)
         marked_lines[route.path, route.line] = "".join(marked_words)
     edits = tuple(
         LineEdit(path, number, number + 1, f"{line}\n")
@@ -102,7 +106,7 @@ def _without_imports(tree: Tree, host: str, routes: list[_Route]) -> Iterator[Ca
     )
     how = (
         f"Claude Code follows an import with a fragment and {host} does not, "
-        f"so write `{first.written}{_FRAGMENT}` in {first.path}"
+        f"so write `{first.written}{FRAGMENT}` in {first.path}"
     )
     marked = _cut(tree, host, routes, how, edits)
     if loses_nothing(tree, marked):
@@ -118,7 +122,7 @@ def _without_links(tree: Tree, host: str, routes: list[_Route]) -> Iterator[Cand
 
 def _links_as_imports(tree: Tree, host: str, routes: list[_Route]) -> Iterator[Candidate]:
     first = routes[0]
-    for fragment in ("", _FRAGMENT):
+    for fragment in ("", FRAGMENT):
         edits = tuple(LineEdit(each.path, 1, 1, f"{each.written}{fragment}\n") for each in routes)
         how = f"Replace the link {first.path} with a file that says `{first.written}{fragment}`"
         cut = _cut(tree, host, routes, how, edits)

@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterator, Sequence
 
 from pytest_ctxbudget.budgets.dead_references import DeadReference, broken_links, missing_paths
-from pytest_ctxbudget.budgets.discovered import EVERYTHING, WITH_CATALOGUE
+from pytest_ctxbudget.budgets.discovered import EVERYTHING, WITH_CATALOGUE, is_a_catalogue
 from pytest_ctxbudget.budgets.programs import unmeasured_programs
 from pytest_ctxbudget.budgets.resolve import resolve
 from pytest_ctxbudget.hosts.names import inventory_of
@@ -153,12 +153,8 @@ def _installable(tree: Tree, hosts: Sequence[Budget], meter: Meter) -> tuple[Pay
 
 
 def _is_catalogue(tree: Tree, installable: Sequence[Payer], hosts: Sequence[Payer]) -> bool:
-    """Whether the repository is itself a plugin, or offers more than any host pays in it."""
-    if not installable:
-        return False
-    if any(plugin.folder == "." for plugin in inventory_of(tree).plugins):
-        return True
-    return all(installable[0].tokens > host.tokens for host in hosts)
+    sent = (host.tokens for host in hosts)
+    return bool(installable) and is_a_catalogue(tree, installable[0].tokens, sent)
 
 
 def _unmeasured(project: Project, hosts: Sequence[Budget]) -> Iterator[str]:
