@@ -19,7 +19,7 @@ _ALWAYS = re.compile(
     r"|style|conventions?|standards|formatting|best practices|tone|mandatory|terminology"
     r"|^skills$|rout(?:ing|er)(?:$| [-—:])|^required\b(?! fields| env)"
     r"|(?:critical|important)(?! \w)|(?:critical|important) (?:notes|rules)"
-    r"|^you|your (?:role|job|task|mission)|responsibilit\w+"
+    r"|^you|your (?:role|job|task|mission)|^(?:\w+ )?responsibilit\w+"
     r"|behaviou?ral|(?:^|(?:agent|ai|assistant) )behaviou?r|^rules$"
     r"|(?:hard|golden|core|ground|general|key|development|workflow|coding|project) rules)\b",
     re.IGNORECASE,
@@ -43,7 +43,8 @@ _OCCASION = re.compile(
 )
 _REVIEWING = re.compile(r"\breview (?:workflow|process|procedure)\b", re.IGNORECASE)
 _ADVICE = re.compile(
-    r"\b(?:guidelines|rules|notes|tips|requirements|considerations|important|critical"
+    r"\b(?:guidelines|rules|notes|tips|requirements|considerations"
+    r"|(?:important|critical)(?! (?:configuration|files|directories|modules|components|env))"
     r"|(?:key|common|code) patterns)\b",
     re.IGNORECASE,
 )
@@ -53,7 +54,8 @@ _OVERVIEW = re.compile(
     r"|\b(?:about|what (?:is|this)|stack|technologies)\b",
     re.IGNORECASE,
 )
-_STEP = re.compile(r"^\W*(?:(?:step|phase) \d|\d+[.)] )", re.IGNORECASE)
+_STEP = re.compile(r"^\W*(?:step|phase) \d", re.IGNORECASE)
+_NUMBER = re.compile(r"^\W*\d+[.)] ")
 
 _DOING = re.compile(
     r"(?:add|creat|releas|publish|deploy|debugg|upgrad|updat|prepar)ing\b", re.IGNORECASE
@@ -82,7 +84,7 @@ def need_of(title: str) -> Need:
         return "everyday"
     if _OCCASION.search(title):
         return "occasion"
-    if wording.is_a_plain_rule(title) and not is_step(title):
+    if wording.is_a_plain_rule(title) and not is_numbered(title):
         return "always"
     return "advice" if _ADVICE.search(title) else "subject"
 
@@ -110,7 +112,13 @@ def is_looked_up(title: str) -> bool:
 
 
 def is_step(title: str) -> bool:
-    return bool(_STEP.match(title))
+    """A step such as "2. Register it" has a verb. "2. Billing" is only the second subject."""
+    number = _NUMBER.match(title)
+    return bool(_STEP.match(title) or (number and wording.opens_with_a_verb(title[number.end() :])))
+
+
+def is_numbered(title: str) -> bool:
+    return bool(_STEP.match(title) or _NUMBER.match(title))
 
 
 def when_about(title: str, subtitles: Sequence[str] = ()) -> str:

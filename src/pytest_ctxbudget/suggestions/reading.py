@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
+from pytest_ctxbudget.markdown.blocks import without_spans
 from pytest_ctxbudget.suggestions import headings, ties, wording
 from pytest_ctxbudget.suggestions.headings import Need
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in, passages
@@ -109,7 +110,7 @@ def sections_of(text: str, pinned: Collection[int] = ()) -> list[ReadSection]:
     for heading, body in cut:
         above = [each for each in above if each[0].level < heading.level]
         need = _need(heading, *above[-1]) if above else headings.need_of(_title(heading))
-        if _announces_orders(body, need):
+        if _announces_orders(body) or (heading.level > 1 and _sends_through(body, need)):
             need = "always"
         # A title, such as "Acme guidelines", names the project and no task.
         is_first = heading is cut[0][0] and need != "always"
@@ -140,14 +141,16 @@ def _need(heading: Passage, parent: Passage, above: Need) -> Need:
     return own
 
 
-def _announces_orders(body: Sequence[Passage], need: Need) -> bool:
+def _announces_orders(body: Sequence[Passage]) -> bool:
     """Whether it ends in words such as "Never do any of these:", which bind its subsections."""
-    if not body or body[-1].kind != "paragraph":
+    return bool(body and ties.leads_in(body[-1]) and wording.binds(body[-1].text))
+
+
+def _sends_through(body: Sequence[Passage], need: Need) -> bool:
+    """Whether it ends in words such as "Run through each one", which make a checklist of them."""
+    if need == "occasion" or not body or body[-1].kind != "paragraph":
         return False
-    last = body[-1].text
-    if ties.leads_in(body[-1]) and wording.binds(last):
-        return True
-    return need != "occasion" and wording.orders(last) and bool(_SENDS_ONWARDS.search(last))
+    return wording.orders(body[-1].text) and bool(_SENDS_ONWARDS.search(body[-1].text))
 
 
 def _wrapped(every: Sequence[Passage]) -> set[Passage]:
@@ -158,8 +161,9 @@ def _wrapped(every: Sequence[Passage]) -> set[Passage]:
     opened: dict[str, int] = {}
     closes_at: dict[int, int] = {}
     for index, passage in enumerate(every):
-        marks = [] if passage.kind == "code" else _TAG.findall(passage.text)
-        if "<!--" in passage.text and (marker := _MARKER.search(passage.text.partition("<!--")[2])):
+        text = "" if passage.kind == "code" else without_spans(passage.text)
+        marks = _TAG.findall(text)
+        if marker := _MARKER.search(text.partition("<!--")[2]):
             marks.append(("" if marker[1] else "/", "<!--"))
         for closing, name in marks:
             if _TAG_OF_REFERENCE.search(name):
@@ -267,7 +271,7 @@ def _is_everyday_command(passage: Passage) -> bool:
 
 
 def _has_steps(heading: Passage, body: Sequence[Passage]) -> bool:
-    return headings.is_step(_title(heading)) or any(map(ties.is_step, body))
+    return headings.is_numbered(_title(heading)) or any(map(ties.is_step, body))
 
 
 def _labels_rules(passage: Passage) -> bool:

@@ -117,10 +117,18 @@ def _without_scraps(family: list[ReadSection]) -> list[ReadSection]:
 
 def _with_whole_procedures(family: list[ReadSection]) -> list[ReadSection]:
     """Half a procedure is of no use in either place, so its steps leave together or not at all."""
-    steps = [each for each in family if headings.is_step(each.title)]
-    lacks_a_step = any(
-        chars_in(each.body) > _CHARS_OF_A_RULE and not each.chars_leaving for each in steps
-    )
-    if family[0].need == "occasion" and (lacks_a_step or not _mostly_leaves(family)):
-        return [each.staying() for each in family]
-    return [each.staying() if lacks_a_step and each in steps else each for each in family]
+    if family[0].need == "occasion":
+        steps = [each for each in family if headings.is_numbered(each.title)]
+        is_whole = _mostly_leaves(family) and not any(map(_stays_whole, steps))
+        return family if is_whole else [each.staying() for each in family]
+    if not any(headings.is_step(each.title) for each in family):
+        return family
+    steps = [each for each in family if headings.is_numbered(each.title)]
+    if not any(map(_stays_whole, steps)):
+        return family
+    return [each.staying() if each in steps else each for each in family]
+
+
+def _stays_whole(section: ReadSection) -> bool:
+    """Whether more stays of it than a rule or two would leave."""
+    return not section.chars_leaving and chars_in(section.body) > _CHARS_OF_A_RULE

@@ -202,6 +202,10 @@ def orders(text: str) -> bool:
     return bool(_SETS_A_STYLE.search(_prose(text)))
 
 
+def opens_with_a_verb(text: str) -> bool:
+    return bool(re.match(rf"(?:{_VERBS}|test|build|tag|push|commit)\b", text, re.IGNORECASE))
+
+
 def is_a_plain_rule(text: str) -> bool:
     """Whether it is one short order, which opens with what to do or not to do."""
     sentences = _sentences(text)
