@@ -130,7 +130,8 @@ CASES = {
     ),
     "activate-skill": Case(
         files={
-            SETTINGS: '{"tools": {"core": ["activate_skill"]}}',
+            # The search tool stays, as its size depends on whether the machine has ripgrep.
+            SETTINGS: '{"tools": {"core": ["activate_skill", "grep_search"]}}',
             ".gemini/skills/one/SKILL.md": listed("MARKNAME", "MARKSKILL"),
         },
         known={"size": "the other tools go"},
