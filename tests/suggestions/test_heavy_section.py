@@ -50,6 +50,9 @@ def test_small_subsections_add_up_and_the_pointer_names_them(project):
         "- Each job must have a timeout.\n",
         "- Use the staging queue.\n",
         "- The first queue is frozen.\n",
+        "- The clock has no outside dependencies.\n",
+        "- The ledger is the only place that rounds.\n",
+        "- Extend the workers rather than the core.\n",
         "- Line length: 100\n",
         "- The worker does NOT read the flags.\n",
         "- There is no hook for projects, by design.\n",
@@ -225,6 +228,11 @@ def test_a_prohibition_stays_with_its_lead_in_and_the_document_has_no_hole(proje
         "- The worker calls `git diff` for each job.\n",
         "- The most important queue requires Redis, and cannot be paused.\n",
         "```sh\n# The port\nPORT=4444\n```\n",
+        "| Route | Does |\n| --- | --- |\n| `/jobs` | Add a job (staff only) |\n",
+        "- Some regions don't report their jobs.\n",
+        "- No set-up is needed.\n",
+        "- Use `--quiet` to hide the log.\n",
+        "- A health check with the state of each queue.\n",
     ],
 )
 def test_a_fact_with_the_words_of_an_order_moves(project, fact):
@@ -244,14 +252,90 @@ def test_only_the_nested_item_that_binds_stays_of_a_long_item(project):
     assert left.endswith("\n\n- The old cluster\n  - Never drain one.\n")
 
 
-@pytest.mark.parametrize("mark", ["", "- "])
-def test_a_long_passage_leaves_its_first_sentence_and_those_that_bind(project, mark):
-    facts = "".join(f"The queue (see `a. B`) number {n} holds one region. " for n in range(30))
-    ban = "The ledger is in `ledger.db`. It must never be\n  drained."
-    passage = f"{mark}**Queues** hold jobs. {facts}{ban} {facts}The last is slow.\n"
-    left = left_after(project, f"## Queues\n\n{passage}")
-    assert left.endswith(f"extract is below.\n\n{mark}**Queues** hold jobs. {ban}\n")
-    assert project.read("agent-docs/queues.md") == f"# Queues\n\n{passage}"
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "The ledger holds the money of every region, and is never drained. " * 9,
+        "Never add to the table above.\n",
+        "The script:\n\n- empties the queue, and must not run twice\n",
+        "".join(f"- `q{n}` is never drained.\n" for n in range(4)),
+    ],
+)
+def test_no_section_is_split_if_what_stays_would_not_read_well(project, rest):
+    assert cuts(project, f"## Queues\n\n{FACTS}\n{rest}\n") == []
+
+
+def test_a_row_that_gives_no_rule_keeps_its_table(project):
+    rows = "".join(f"| number {n} | the jobs of one region |\n" for n in range(30))
+    table = f"| Queue | Holds |\n| --- | --- |\n{rows}| old | frozen jobs |\n"
+    assert cuts(project, f"## Queues\n\n{table}") == []
+
+
+@pytest.mark.parametrize(
+    "label", ["Key invariants:", "**Security:**", "**Errors (always use the wrapper):**"]
+)
+def test_a_label_of_rules_keeps_its_list(project, label):
+    kept = f"{label}\n\n- The ledger has one writer.\n"
+    assert kept in left_after(project, f"## Queues\n\n{FACTS}\n{kept}")
+
+
+def test_numbered_subjects_move_although_one_stays(project):
+    rules = "".join(f"- Never drain queue {n}.\n" for n in range(20))
+    text = f"## Parts\n\n### 1. Mail\n\n{FACTS}\n### 2. Ledger\n\n{rules}"
+    left = left_after(project, text)
+    assert rules in left
+    assert "queue number" not in left
+    assert "extract" not in left
+
+
+@pytest.mark.parametrize("title", ["Releasing", "Queues"])
+def test_half_a_procedure_is_not_moved(project, title):
+    rules = "".join(f"- Never drain queue {n}.\n" for n in range(20))
+    assert cuts(project, f"## {title}\n### 1. Check it\n{FACTS}### 2. Tag it\n{rules}") == []
+
+
+def test_a_checklist_stays_with_the_order_to_go_through_it(project):
+    assert cuts(project, f"## The review\n\nRun through each part.\n\n### Queues\n\n{FACTS}") == []
+
+
+def test_a_map_of_the_code_leaves_a_file_of_conventions(project):
+    text = f"# Conventions\n\n## Queues\n\n{FACTS}\n## Key endpoints\n\n{FACTS}"
+    assert left_after(project, text).count(FACTS) == 1
+
+
+def test_a_recipe_is_not_scoped_to_the_folder_of_its_example(project):
+    text = f"## Adding a job\n\nThe code is in `jobs/mail/a.py` and `jobs/mail/b.py`.\n\n{FACTS}"
+    (candidate,) = cuts(project, text, {"jobs/mail/a.py": "", "jobs/mail/b.py": ""})
+    assert "when to read it" in candidate.action
+
+
+def test_a_command_goes_with_its_occasion_if_everyday_ones_stand_elsewhere(project):
+    text = f"## Commands\n\n- `make test`\n\n## Debugging\n\n{FACTS}- Then `make test-slow`.\n"
+    assert "test-slow" not in left_after(project, text)
+
+
+@pytest.mark.parametrize(
+    "row", ["| `src/p{n}/a.py` | The queue of part {n} |", "| `src/p{n}/` | Part {n} | Yes |"]
+)
+def test_notes_that_a_listing_lacks_are_moved_and_not_deleted(project, row):
+    rows = "".join(row.format(n=n) + "\n" for n in range(30))
+    files = {f"src/p{n}/a.py": "" for n in range(30)}
+    (candidate,) = cuts(project, f"## Parts\n\n| Path | Is |\n| --- | --- |\n{rows}", files)
+    assert candidate.change == "move"
+
+
+def test_an_overview_keeps_what_the_project_is(project):
+    left = left_after(project, f"## Overview\n\nA shop for tea.\n\n### Jobs\n\n{FACTS * 3}")
+    assert "A shop for tea." in left
+
+
+def test_a_section_is_cut_in_its_source_and_not_in_a_generated_copy(project):
+    text = f"## Queues\n\n{FACTS}"
+    project.write({"CLAUDE.md": text, "AGENTS.md": f"<!-- Generated by a script. -->\n\n{text}"})
+    hosts(project, "claude-code", "codex").commit()
+    (candidate,) = proposed(project, find)
+    assert (candidate.path, candidate.change) == ("CLAUDE.md", "move")
+    assert candidate.action.endswith("Then generate AGENTS.md again.")
 
 
 def test_an_order_keeps_what_it_looks_back_to(project):
@@ -289,16 +373,6 @@ def test_a_list_of_documents_to_read_stays(project):
     files = {f"docs/agents/part{n}.md": "Hello.\n" for n in range(20)}
     rows = "".join(f"- [Part]({path}) is for the work on one region.\n" for path in files)
     assert cuts(project, f"## Knowledge\n\n{rows}", files) == []
-
-
-def test_short_sections_share_one_pointer(project):
-    some = "".join(FACTS.splitlines(keepends=True)[:6])
-    sections = [f"## {title}\n\n{some}\n" for title in ("Mail", "Bills", "Maps", "Search")]
-    style = "## Style\n\nBe brief.\n\n"
-    left = left_after(project, f"# Shop\n\n{sections[0]}{style}{''.join(sections[1:])}")
-    pointer = "when the task touches one of these: Mail; Bills; Maps; Search."
-    assert left == f"# Shop\n\n## Reference\n\nRead `agent-docs/reference.md` {pointer}\n\n{style}"
-    assert project.read("agent-docs/reference.md") == f"# Reference\n\n{''.join(sections)}"[:-1]
 
 
 def test_a_table_of_contents_is_deleted(project):

@@ -140,6 +140,21 @@ def test_a_plugin_s_listing_is_cut(project, others):
     assert cut["saves"]["groups.catalogue"] > 50
 
 
+def test_skills_that_an_application_only_ships_are_cut_when_named(project):
+    project.write({"CLAUDE.md": RULE * 20, "skills/tables/SKILL.md": prompt(LONG)}).commit()
+    assert list(advice(project)["tokens"]) == ["claude-code"]
+    (cut,) = advice(project, "groups.catalogue")["suggestions"]
+    assert cut["rule"] == "listing"
+
+
+def test_a_plugin_s_skill_is_searched_for_dead_references(project):
+    skill = prompt(body="See [the plan](docs/plan.md).\n")
+    project.write({".claude-plugin/plugin.json": '{"name": "kit"}', "skills/a/SKILL.md": skill})
+    project.commit()
+    (cut,) = advice(project)["suggestions"]
+    assert (cut["rule"], cut["path"]) == ("dead-reference", "skills/a/SKILL.md")
+
+
 def test_alike_cuts_by_hand_are_explained_once(project):
     project.write({f".claude/skills/{name}/SKILL.md": prompt(LONG) for name in "abc"})
     text = project.write({"CLAUDE.md": "Hello.\n"}).cli("suggest").stdout

@@ -62,9 +62,25 @@ def test_the_patch_takes_no_host_s_only_copy(project):
     project.write({"CLAUDE.md": f"Be kind.\n\n{RULE * 5}"}).commit()
     found = advice(project)
     (repeat,) = of_rule(found, "repeated-text")
-    assert "only copy" in repeat["loses"]
+    assert repeat["action"].startswith("Write `@AGENTS.md#claude` in place of lines 3-7")
+    assert repeat["saves"]["copilot"] > 0 > repeat["saves"]["claude-code"]
     assert (repeat["in_diff"], found["diff_saves"]) == (False, 0)
     assert project.cli("suggest", "--diff").stdout == ""
+
+
+def test_a_repeat_is_not_offered_where_no_import_can_stand_in(project):
+    project.write({"CLAUDE.md": RULE * 5, ".github/copilot-instructions.md": f"Hi.\n\n{RULE * 5}"})
+    project.commit()
+    assert of_rule(advice(project), "repeated-text") == []
+
+
+def test_the_source_of_a_generated_file_keeps_its_text(project):
+    generated = f"<!-- Generated from the rules. -->\n\n{RULE * 5}\n{OTHER * 5}"
+    rules = {".claude/rules/a.md": RULE * 5, ".claude/rules/b.md": OTHER * 5}
+    project.write({"CLAUDE.md": generated, **rules}).commit()
+    (repeat,) = of_rule(advice(project), "repeated-text")
+    assert (repeat["path"], repeat["change"]) == ("CLAUDE.md", "manual")
+    assert ".claude/rules/a.md, .claude/rules/b.md anyway" in repeat["action"]
 
 
 def test_a_host_that_is_not_named_keeps_its_only_copy(project):

@@ -181,21 +181,3 @@ class Extraction:
             return LineEdit(path, start, document.next_filled(stop))
         had_gap = any(map(document.is_blank, range(start, stop)))
         return LineEdit(path, start, stop, "\n" if had_gap and not document.is_blank(stop) else "")
-
-
-class Gathering(Extraction):
-    """Whole sections from several places. Their pointer gets a heading, where the first was."""
-
-    def __init__(
-        self, document: HeadedText, numbers: Iterable[int], title: str, context: Iterable[int] = ()
-    ) -> None:
-        super().__init__(document, numbers, title, context)
-        self.headings = {line: self.headings[line] for line in self._emptied}
-        self._copied = sorted(self._content | self._emptied)
-
-    def _top_of(self, filled: Sequence[int]) -> None:
-        return None
-
-    def removal(self, path: str, pointer: str) -> list[LineEdit]:
-        marks = "#" * self.headings[min(self.headings)].level
-        return super().removal(path, f"{marks} {self.title}\n\n{pointer}")

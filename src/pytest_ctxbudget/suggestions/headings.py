@@ -15,9 +15,9 @@ An `occasion` is a task that comes up now and then. Any other heading names a `s
 
 _ALWAYS = re.compile(
     r"\b(?:safety|guardrails?|blocked|red flags|boundaries|restrictions|invariants|constraints"
-    r"|don'?ts|not to|gotchas|pitfalls|mistakes|principles|philosophy|reminders|polic(?:y|ies)"
+    r"|don'?ts|not to|gotchas|pitfalls|mistakes|principles?|philosophy|reminders|polic(?:y|ies)"
     r"|style|conventions?|standards|formatting|best practices|tone|mandatory|terminology"
-    r"|^skills$|rout(?:ing|er)(?:$| [-—:])|^required\b(?! fields| env)"
+    r"|^skills$|rout(?:ing|er)(?:$| [-—:])|^required\b(?! fields| env)|specific instructions"
     r"|(?:critical|important)(?! \w)|(?:critical|important) (?:notes|rules)"
     r"|^you|your (?:role|job|task|mission)|^(?:\w+ )?responsibilit\w+"
     r"|behaviou?ral|(?:^|(?:agent|ai|assistant) )behaviou?r|^rules$"
@@ -25,8 +25,8 @@ _ALWAYS = re.compile(
     re.IGNORECASE,
 )
 _EVERYDAY = re.compile(
-    r"\b(?:commands|^build(?:ing)?(?! system| matrix)|lint\w*|commit\w*|pull requests?|prs?"
-    r"|verif\w+|checks|checklist"
+    r"\b(?:commands|^build(?:ing)?(?! system| matrix| scripts)|lint\w*|commit\w*"
+    r"|pull requests?|prs?|verif\w+|checks|checklist"
     r"|^quick reference|tests|testing|code (?:quality|review)|changes|new features?|contributing"
     r"|^workflows?(?:$| [-—:(&])|(?:development|dev|git) workflows?|^git$|branch(?:es|ing)"
     r"|^imports?|^error (?:handling$|patterns?)|^logging$|^documentation$)\b",
@@ -137,10 +137,6 @@ def when_about(title: str, subtitles: Sequence[str] = ()) -> str:
     else:
         when = f'when the task touches "{topic}"'
     return f"{when} ({'; '.join(dict.fromkeys(named))})" if named else when
-
-
-def when_about_any(titles: Sequence[str]) -> str:
-    return f"when the task touches one of these: {'; '.join(map(_bare, titles))}"
 
 
 def _bare(title: str) -> str:

@@ -13,7 +13,7 @@ from pytest_ctxbudget.hosts import HOSTS
 from pytest_ctxbudget.model.budgets import Budget
 from pytest_ctxbudget.suggestions import homes, relinking
 from pytest_ctxbudget.suggestions.candidates import LineEdit, Subject
-from pytest_ctxbudget.suggestions.excerpts import Extraction, Gathering, headed, without_links
+from pytest_ctxbudget.suggestions.excerpts import Extraction, headed, without_links
 from pytest_ctxbudget.suggestions.headings import when_about
 from pytest_ctxbudget.suggestions.homes import Home
 from pytest_ctxbudget.suggestions.overlay import lines_of
@@ -35,10 +35,6 @@ class Excerpt(NamedTuple):
     """The section's heading, without its marks."""
     context: Sequence[int] = ()
     """Lines that stay, and that the new file gets too."""
-    trims: Sequence[LineEdit] = ()
-    """Edits that shorten some of the context where it stays."""
-    is_gathered: bool = False
-    """Whether they are whole sections from all over the file. The title is then a new one."""
 
 
 class TextMove(NamedTuple):
@@ -178,13 +174,11 @@ def _mover(subject: Subject, excerpt: Excerpt) -> "_Mover | None":
     numbers = [number for start, stop in excerpt.ranges for number in range(start, stop)]
     numbers = [number for number in numbers if document.line(number) not in definitions]
     cuts = [LineEdit(excerpt.path, start, stop) for start, stop in excerpt.ranges]
-    cuts += excerpt.trims
-    if not (excerpt.trims or any(map(document.is_content, numbers))):
+    if not any(map(document.is_content, numbers)):
         return None
     if obstacle_to_cuts(subject, excerpt.path, cuts):
         return None
-    extraction = Gathering if excerpt.is_gathered else Extraction
-    lines = extraction(document, numbers, excerpt.title, excerpt.context)
+    lines = Extraction(document, numbers, excerpt.title, excerpt.context)
     return _Mover(subject, payers, excerpt, lines)
 
 
@@ -198,15 +192,12 @@ class _Mover:
         self._tree = tree = subject.tree
         self._ownership = payers.ownership
         self._path = excerpt.path
-        self._trims = excerpt.trims
         self._lines = lines
         self._title = lines.top.title if lines.top else excerpt.title
         real = tree.locate(excerpt.path).real
         links = sorted(tree.rooted(path) or real for path in payers.paths.get(real, ()))
         self.names = list(dict.fromkeys([real, *links]))
         first = payers.first_with_title.get(self._title, real)
-        if excerpt.is_gathered:
-            first = min(payers.hosts, default=real)
         self._title_is_taken = first not in (real, *self._ownership.twins(real))
         """Whether a move from another loaded file could ask for the same name."""
         self.starts = payers.starts
@@ -243,7 +234,7 @@ class _Mover:
 
     def is_shorter(self, move: TextMove) -> bool:
         count = self._subject.count
-        return bool(self._trims) or count(move.pointer) < count(self._lines.leaving())
+        return count(move.pointer) < count(self._lines.leaving())
 
     def ways_into(
         self, home: Home, chosen: list[Home]
@@ -292,7 +283,7 @@ class _Mover:
         written = first.removeprefix(f"{skill}/")
         pointer = f"Read `{written}` {when}." if when else ""
         gone = self._lines.gone(keeps_top=bool(pointer))
-        edits = (*self._lines.removal(self._path, pointer), *self._trims, *arrivals)
+        edits = (*self._lines.removal(self._path, pointer), *arrivals)
         edits += tuple(self._redirections(tree.at(first).real, gone))
         return TextMove(edits, tuple(tree.shown(home.path) for home in holders), pointer)
 
@@ -311,8 +302,7 @@ class _Mover:
         by_anchor = relinking.links_to_headings(self._tree, [*self.names, *twins])
         links = [link for heading in sorted(leaving) for link in by_anchor.get(heading.anchor, [])]
         links = [link for link in links if link.real not in twins]  # They follow the file itself.
-        edited = gone.union(*(range(trim.start, trim.stop) for trim in self._trims))
-        staying = [link for link in links if link.real != self.names[0] or link.line not in edited]
+        staying = [link for link in links if link.real != self.names[0] or link.line not in gone]
         for edit in relinking.redirections(self._tree, staying, home, self._anchors_taken()):
             if not obstacle_to_cuts(self._subject, self._path, [edit]):
                 yield edit

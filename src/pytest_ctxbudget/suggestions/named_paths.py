@@ -39,7 +39,7 @@ _TOO_WIDE = (
     "docs",
 )
 """Folders that nearly every task enters, or that a task uses without opening a file there."""
-_LAYERS = ("models", "types", "utils", "helpers", "shared", "common", "core", "config")
+_LAYERS = ("lib", "models", "types", "utils", "helpers", "shared", "common", "core", "config")
 """What is said of the code in these is needed by the code that calls it."""
 
 

@@ -18,7 +18,7 @@ _LEAST_SAVING = 5
 _LEAST_SAVING_OF_A_CHORE = 100
 """Less is not worth a new file, or an edit by hand that loses something."""
 _LEAST_SHARE_OF_A_CHORE = 0.04
-_SAVING_THAT_IS_WORTH_A_CHORE = 200
+_SAVING_THAT_IS_WORTH_A_CHORE = 350
 """However large the budget is."""
 _BY_HAND = 0.5
 """What a saving counts for in the ranking, if no patch can make it."""
@@ -76,10 +76,10 @@ def _ranked(trials: Trials, candidates: Iterable[Candidate]) -> list[Candidate]:
     """Those that are worth making, the least risk first, and then what all the hosts save."""
 
     def is_worth_making(cut: Candidate) -> bool:
-        if cut.rule == dead_reference.RULE:
+        if cut.rule == dead_reference.RULE or cut.makes_room >= _LEAST_SAVING_OF_A_CHORE:
             return True
         return any(
-            max(cut.makes_room, saved) >= _least_saving(cut, trials.tokens[name])
+            saved >= _least_saving(cut, trials.tokens[name])
             for name, saved in trials.saves([cut]).items()
         )
 

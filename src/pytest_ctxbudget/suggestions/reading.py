@@ -1,15 +1,13 @@
 """What a document's sections are, and which of their passages may leave."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
-from types import MappingProxyType
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from pytest_ctxbudget.markdown.blocks import without_spans
 from pytest_ctxbudget.suggestions import headings, ties, wording
 from pytest_ctxbudget.suggestions.headings import Need
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in, passages
-from pytest_ctxbudget.suggestions.remnants import remnant
 from pytest_ctxbudget.suggestions.splits import can_be_split
 
 _EVERYDAY_COMMAND = re.compile(r"\b(?:\w*test|build|lint|format|fmt|\w*check)\b")
@@ -20,6 +18,7 @@ _NAMES_A_DOCUMENT = re.compile(
 _FORM_OF_COMMITS = re.compile(r"conventional commit|`(?:feat|chore)[(:`]", re.IGNORECASE)
 _SENDS_ONWARDS = re.compile(r"\b(?:each|following|below|these)\b")
 _CHARS_OF_A_LABEL = 40
+_CHARS_OF_A_TERSE_LIST = 600
 _CHARS_WORTH_A_SPLIT = 900
 _CHARS_OF_A_POINTER = 300
 _TRIGGERS = re.compile(r"(?i)(?:when(?:ever)?|if) [^:]*+\Z")
@@ -50,16 +49,14 @@ class ReadSection(NamedTuple):
     """Those that may load only with the files that they are about. Mild orders are among them."""
     copyable: list[Passage]
     """All but imports and marked text, which mean something else in another file."""
-    remnants: Mapping[Passage, str] = MappingProxyType({})
-    """What stays of each long passage whose other sentences go with the reference text."""
 
     @property
     def chars_leaving(self) -> int:
-        return chars_in([*self.reference, *self.remnants]) - sum(map(len, self.remnants.values()))
+        return chars_in(self.reference)
 
     def staying(self) -> "ReadSection":
         """The same, with nothing to put behind a pointer."""
-        return self._replace(reference=[], remnants={})
+        return self._replace(reference=[])
 
     @property
     def title(self) -> str:
@@ -75,10 +72,6 @@ class ReadSection(NamedTuple):
         """Whether it is more than code with a line to introduce it."""
         prose = [each for each in self.body if each.kind != "code"]
         return not all(map(ties.leads_in, prose))
-
-    @property
-    def has_commands(self) -> bool:
-        return any(wording.has_command(each.text) for each in self.body)
 
     @property
     def is_table_of_contents(self) -> bool:
@@ -105,6 +98,7 @@ def sections_of(text: str, pinned: Collection[int] = ()) -> list[ReadSection]:
         headings.need_of(_title(heading)) == "everyday" and any(map(_is_everyday_command, body))
         for heading, body in cut
     )
+    is_english = wording.is_english(_prose_of(every))
     sections = []
     above: list[tuple[Passage, Need]] = []
     for heading, body in cut:
@@ -116,7 +110,7 @@ def sections_of(text: str, pinned: Collection[int] = ()) -> list[ReadSection]:
         is_first = heading is cut[0][0] and need != "always"
         is_title = heading.level == 1 and (is_first or need == "advice")
         above.append((heading, "subject" if is_title else need))
-        if heading in fixed:
+        if heading in fixed or _is_unread(body, is_english=is_english):
             need = "always"
         kept = fixed.intersection(body)
         if need == "occasion" and not has_everyday_commands and not _has_steps(heading, body):
@@ -139,6 +133,16 @@ def _need(heading: Passage, parent: Passage, above: Need) -> Need:
     if own == "subject" or (above == "occasion" and own != "always"):
         return above
     return own
+
+
+def _prose_of(some: Sequence[Passage]) -> str:
+    return "\n".join(each.text for each in some if each.kind != "code")
+
+
+def _is_unread(body: Sequence[Passage], *, is_english: bool) -> bool:
+    """Whether it may be in another language. In an English file, a terse list is not."""
+    prose = _prose_of(body)
+    return wording.lacks_english(prose) and not (is_english and len(prose) < _CHARS_OF_A_TERSE_LIST)
 
 
 def _announces_orders(body: Sequence[Passage]) -> bool:
@@ -184,7 +188,7 @@ def _read(section: ReadSection, staying: set[Passage]) -> ReadSection:
     """The section with what may leave it, which is none of `staying`."""
     body, need = section.body, section.need
     prose = [each for each in body if each.kind != "code"]
-    if need == "always" or wording.lacks_english("\n".join(each.text for each in prose)):
+    if need == "always":
         return section
     bound = staying.union(filter(_binds, body))
     orders = set(filter(gives_an_order, body))
@@ -195,25 +199,15 @@ def _read(section: ReadSection, staying: set[Passage]) -> ReadSection:
         bound.update(each for each in body if wording.has_command(each.text))
         bound.update(filter(_is_pointer, prose))
     scopable = ties.free_of(body, bound)
-    if _is_enough(chars_in(scopable), body, "subject") and _reads_well(body, scopable, {}):
+    if _is_enough(chars_in(scopable), body, "subject") and can_be_split(body, scopable):
         section = section._replace(scopable=scopable)
     kept = bound | orders
-    remnants = {}
-    for passage in kept.intersection(section.copyable, ties.loose_ends(body)):
-        if text := _remnant(passage, keeps_orders=need != "occasion" or passage in orders):
-            remnants[passage] = text
-    split = section._replace(reference=ties.free_of(body, kept), remnants=remnants)
-    if not _is_enough(split.chars_leaving, body, need) or _is_mostly_rules(prose, kept, need):
+    going = ties.free_of(body, kept)
+    is_worth_a_split = need == "occasion" or chars_in(going) >= _CHARS_WORTH_A_SPLIT
+    if kept and not (is_worth_a_split and can_be_split(body, going)):
         return section
-    is_small = kept and need != "occasion" and split.chars_leaving < _CHARS_WORTH_A_SPLIT
-    return split if _reads_well(body, split.reference, remnants) and not is_small else section
-
-
-def _reads_well(
-    body: Sequence[Passage], going: Sequence[Passage], remnants: Mapping[Passage, str]
-) -> bool:
-    staying = set(body).difference(going)
-    return can_be_split(body, {each: remnants.get(each, each.text) for each in staying})
+    leaves = _is_enough(chars_in(going), body, need) and not _is_mostly_rules(prose, kept, need)
+    return section._replace(reference=going) if leaves else section
 
 
 def _is_mostly_rules(prose: Sequence[Passage], kept: Collection[Passage], need: Need) -> bool:
@@ -230,17 +224,6 @@ def _is_mostly_rules(prose: Sequence[Passage], kept: Collection[Passage], need: 
         return True
     # The orders of an occasion are its steps.
     return need != "occasion" and runs_through(wording.orders, _MOST_SHARE_THAT_ORDERS)
-
-
-def _remnant(passage: Passage, *, keeps_orders: bool) -> str:
-    def must_stay(sentence: str) -> bool:
-        if passage.kind == "code":
-            return wording.forbids_in_code(sentence) or wording.requires(sentence)
-        if wording.binds(sentence) or _SENDS_TO_READ.search(sentence):
-            return True
-        return keeps_orders and (wording.orders(sentence) or wording.has_command(sentence))
-
-    return "" if wording.has_foreign_words(passage.text) else remnant(passage, must_stay)
 
 
 def _is_enough(chars: int, body: Sequence[Passage], need: Need) -> bool:
@@ -277,7 +260,8 @@ def _has_steps(heading: Passage, body: Sequence[Passage]) -> bool:
 def _labels_rules(passage: Passage) -> bool:
     """As "Key invariants:" does, whatever the wording of what follows."""
     is_a_label = len(passage.text) <= _CHARS_OF_A_LABEL and ties.leads_in(passage)
-    return is_a_label and headings.heads_rules(passage.text.strip("*_: "))
+    label = passage.text.strip("*_: ")
+    return is_a_label and (label == "Security" or headings.heads_rules(label))
 
 
 def _is_pointer(passage: Passage) -> bool:

@@ -1,6 +1,6 @@
 """Sections that can load later: with the files that they are about, or behind a pointer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from pytest_ctxbudget.suggestions import headings
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit
@@ -20,16 +20,11 @@ _LEAST_TO_MOVE = 140
 """In tokens. Less does not pay for a new file and its pointer."""
 _LEAST_TO_SPLIT = 220
 """A section that is left in two places is harder to keep up."""
-_LEAST_TO_TRIM = 320
-"""Sentences that are taken out of a paragraph need the closest reading."""
 _LEAST_TO_SCOPE = 120
-_LEAST_TO_GATHER = 30
 _LEAST_OF_AN_OVERVIEW = 400
 """Every task starts from what the project is, so a short account of that earns its place."""
 _LEAST_OF_A_LAYOUT = 250
 """Many tasks would read a short map of the code anyway, at the price of a call."""
-_MOST_GATHERED = 12
-"""One pointer names them all."""
 _MOST_LABELS = 5
 _MOST_SCOPES_TRIED = 40
 """Each try loads the hosts again. Later sections are offered behind a pointer instead."""
@@ -58,7 +53,7 @@ def scoped(file: LoadedFile, topic: Topic, scopes_tried: Iterator[int]) -> Candi
     scope = scopes.pop()
     if scopes or not scope or next(scopes_tried) > _MOST_SCOPES_TRIED:
         return None
-    move = to_scope(file.subject, _excerpt(file, topic, going, {}), scope)
+    move = to_scope(file.subject, _excerpt(file, topic, going), scope)
     if move is None:
         return None
     cut = _moved(
@@ -69,32 +64,27 @@ def scoped(file: LoadedFile, topic: Topic, scopes_tried: Iterator[int]) -> Candi
 
 
 def pointed(file: LoadedFile, topic: Topic) -> Candidate | None:
-    topic = topic.narrowed()
     going = topic.reference()
     if is_a_short_overview(file, topic):
         return None
     is_whole = topic.is_all(going)
-    remnants = topic.remnants()
     least = _LEAST_TO_MOVE if is_whole else _LEAST_TO_SPLIT
     if headings.is_layout(topic.title):
         least = _LEAST_OF_A_LAYOUT
-    if remnants:
-        going += remnants
-        least = _LEAST_TO_TRIM + file.subject.count("\n".join(remnants.values()))
     if not file.weighs(going, least):
         return None
     moving = [each for each in topic.sections if each.chars_leaving]
     inner = [each.title for each in moving if each is not topic.head]
-    if is_whole and not inner:
+    if not inner:
         inner = topic.head.labels[:_MOST_LABELS]
     when = headings.when_about(topic.title, inner)
     if topic.is_split():
         when += _ONLY_AN_EXTRACT
-    excerpt = _excerpt(file, topic, going, remnants)
+    excerpt = _excerpt(file, topic, going)
     if move := to_document(file.subject, excerpt, when):
         return _moved(file, topic, going, move, _POINTED, is_whole=is_whole)
     # The patch may not edit this file, so these edits only measure the cut.
-    edits = [*(LineEdit(file.path, *each) for each in excerpt.ranges), *excerpt.trims]
+    edits = [LineEdit(file.path, *each) for each in excerpt.ranges]
     edits[0] = edits[0]._replace(text=f"Read `docs/topic.md` {when}.\n\n{edits[0].text}")
     by_hand = TextMove(tuple(edits), ("a document",))
     cut = _moved(file, topic, going, by_hand, _POINTED, is_whole=is_whole)
@@ -103,52 +93,9 @@ def pointed(file: LoadedFile, topic: Topic) -> Candidate | None:
     return cut._replace(change="manual")
 
 
-def gathered(file: LoadedFile, uncut: Sequence[Topic]) -> Candidate | None:
-    """Topics that are too short to pay for a pointer each share one."""
-    small = [each.narrowed() for each in uncut if _is_plain(file, each)][:_MOST_GATHERED]
-    going = [each for topic in small for each in topic.reference()]
-    if not file.weighs(going, _LEAST_TO_SPLIT):
-        return None
-    titles = [topic.title for topic in small]
-    ranges = line_ranges(file.lines, going)
-    excerpt = Excerpt(file.path, ranges, "Reference", is_gathered=True)
-    move = to_document(file.subject, excerpt, headings.when_about_any(titles))
-    if move is None:
-        return None
-    what = f"{len(small)} short sections ({'; '.join(titles)})"
-    return Candidate(
-        RULE,
-        file.path,
-        small[0].head.heading.start,
-        f"Move {what} to {move.homes[0]}, {_POINTED}.",
-        f"{lines_in(going)}, until a task calls for them.",
-        move.edits,
-        change="move",
-        about="short sections",
-    )
-
-
-def _is_plain(file: LoadedFile, topic: Topic) -> bool:
-    """Whether all of it is reference text, with nothing to run or to do."""
-    going = topic.reference()
-    is_a_task = any(each.has_commands or each.need == "occasion" for each in topic.sections)
-    return topic.is_all(going) and not is_a_task and file.weighs(going, _LEAST_TO_GATHER)
-
-
-def _excerpt(
-    file: LoadedFile, topic: Topic, going: Sequence[Passage], remnants: Mapping[Passage, str]
-) -> Excerpt:
-    copied = [*topic.context_of(going), *remnants]
-    return Excerpt(
-        file.path,
-        line_ranges(file.lines, (each for each in going if each not in remnants)),
-        topic.title,
-        context=[line for each in copied for line in range(each.start, each.stop)],
-        trims=[
-            LineEdit(file.path, each.start, each.stop, f"{text}\n")
-            for each, text in sorted(remnants.items())
-        ],
-    )
+def _excerpt(file: LoadedFile, topic: Topic, going: Sequence[Passage]) -> Excerpt:
+    context = [line for each in topic.context_of(going) for line in range(each.start, each.stop)]
+    return Excerpt(file.path, line_ranges(file.lines, going), topic.title, context)
 
 
 def _moved(

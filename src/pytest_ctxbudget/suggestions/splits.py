@@ -1,32 +1,36 @@
 """Whether a section can be split: what stays of it must be short, and make sense by itself."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 
-from pytest_ctxbudget.suggestions import wording
+from pytest_ctxbudget.suggestions import ties, wording
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in
 
-_MOST_SHARE_THAT_STAYS = 0.3
-"""Plain rules and commands apart. With more, neither half is a document that people would write."""
+_MOST_MIXED = 3
+_MOST_SHARE_THAT_IS_MIXED = 0.3
+"""Where rules run all through a text, others in it are likely worded as facts."""
 _LOOKS_AROUND = re.compile(
     r"\b(?:(?:this|these) (?:table|list|steps)|above|below)\b(?! \d)", re.IGNORECASE
 )
-_GOES_ON_FROM_ITS_LEAD = re.compile(r"[ \t]*+[-+*] [a-z]++s ")
+_GOES_ON_FROM_ITS_LEAD = re.compile(r"[ \t]*+[-+*] (?!always)[a-z]+s ")
 """As in "- builds the site", which is one of the things that something does."""
 
 
-def can_be_split(body: Sequence[Passage], staying: Mapping[Passage, str]) -> bool:
-    """`staying` has the text that would be left of each passage that does not leave whole."""
-    if any(map(_needs_the_rest, staying.values())):
+def can_be_split(body: Sequence[Passage], going: Collection[Passage]) -> bool:
+    staying = set(body).difference(going)
+    if any(map(_needs_the_rest, staying)):
         return False
-    mixed = [text for text in staying.values() if not _stands_alone(text)]
-    return sum(map(len, mixed)) <= chars_in(body) * _MOST_SHARE_THAT_STAYS
+    mixed = [each for each in staying if not _stands_alone(each)]
+    is_short = chars_in(mixed) <= chars_in(body) * _MOST_SHARE_THAT_IS_MIXED
+    return is_short and sum(wording.binds(each.text) for each in mixed) <= _MOST_MIXED
 
 
-def _needs_the_rest(text: str) -> bool:
-    is_code = text.lstrip().startswith(("```", "~~~"))
-    return not is_code and bool(_LOOKS_AROUND.search(text) or _GOES_ON_FROM_ITS_LEAD.match(text))
+def _needs_the_rest(passage: Passage) -> bool:
+    looks_away = _LOOKS_AROUND.search(passage.text) or _GOES_ON_FROM_ITS_LEAD.match(passage.text)
+    return passage.kind != "code" and bool(looks_away)
 
 
-def _stands_alone(text: str) -> bool:
-    return wording.is_a_plain_rule(text) or wording.has_command(text)
+def _stands_alone(passage: Passage) -> bool:
+    """A plain rule or a command does, unlike an account with a rule in it."""
+    text = passage.text
+    return wording.is_a_plain_rule(text) or wording.has_command(text) or ties.leads_in(passage)

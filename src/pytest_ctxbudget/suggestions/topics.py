@@ -8,6 +8,7 @@ from pytest_ctxbudget.suggestions.passages import Passage, chars_in
 from pytest_ctxbudget.suggestions.reading import CHARS_THAT_LEAVE_ANYWAY, ReadSection, sections_of
 
 _CHARS_OF_A_RULE = 250
+_MOST = 0.55
 
 
 class Topic(NamedTuple):
@@ -24,9 +25,6 @@ class Topic(NamedTuple):
     def reference(self) -> list[Passage]:
         return [each for section in self.sections for each in section.reference]
 
-    def remnants(self) -> dict[Passage, str]:
-        return {each: text for section in self.sections for each, text in section.remnants.items()}
-
     def is_all(self, going: Collection[Passage]) -> bool:
         return set(going).issuperset(each for section in self.sections for each in section.body)
 
@@ -37,12 +35,13 @@ class Topic(NamedTuple):
     def without(self, taken: Collection[ReadSection]) -> "Topic":
         return self._replace(sections=[each for each in self.sections if each not in taken])
 
-    def narrowed(self) -> "Topic":
-        """The one subsection that has text to move, if no other has."""
+    def to_point_to(self) -> list["Topic"]:
+        """The topic, if most of it leaves. Else each section that has text to move, by itself."""
         moving = [each for each in self.sections if each.chars_leaving]
-        if len(moving) == 1 and not headings.is_step(moving[0].title):
-            return Topic(moving[0], moving)
-        return self
+        has_steps = any(headings.is_step(each.title) for each in moving)
+        if has_steps or (len(moving) > 1 and _mostly_leaves(self.sections)):
+            return [self]
+        return [Topic(each, [each]) for each in moving]
 
     def context_of(self, going: Collection[Passage]) -> list[Passage]:
         """What stays, and is copied along so that no section or procedure arrives with holes."""
@@ -57,6 +56,9 @@ def topics(text: str, pinned: Collection[int] = ()) -> list[Topic]:
     """The topics of a document. Passages on `pinned` lines stay."""
     found = []
     for family in _regrouped(sections_of(text, pinned), len(text)):
+        head = family[0]
+        if len(family) > 1 and headings.is_overview(head.title):
+            family[0] = head.staying()  # It says what the project is.
         sections = _with_whole_procedures(_without_scraps(family))
         found.append(Topic(sections[0], sections))
     return found
@@ -100,7 +102,7 @@ def _stands_apart(family: Sequence[ReadSection], head: ReadSection) -> bool:
 
 def _mostly_leaves(family: Sequence[ReadSection]) -> bool:
     leaving = sum(each.chars_leaving for each in family)
-    return leaving * 2 >= sum(chars_in(each.body) for each in family)
+    return leaving >= sum(chars_in(each.body) for each in family) * _MOST
 
 
 def _without_scraps(family: list[ReadSection]) -> list[ReadSection]:

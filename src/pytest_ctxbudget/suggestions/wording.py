@@ -26,7 +26,8 @@ _OPENING = (
 """Where an order can start: with its sentence, after a label, or after a condition."""
 _ORDERING_VERBS = (
     "use|prefer|favou?r|keep|follow|write|run|add|put|place|make|treat|leave|skip|include|ask|tell"
-    "|give|name|pass|reserve|attach|let|prioriti[sz]e|focus|stop|wait|respond|reply|be|wrap|mark"
+    "|give|name(?! [a-z]+ed )|co-?locate|pass|reserve|attach|let|prioriti[sz]e|focus|stop|wait"
+    "|respond|reply|be|wrap|mark"
     "|choose|leverage|explain|say|edit|consider|remember|ensure|preserve|organi[sz]e|reuse|rely"
     "|stick|try|look|think|assume|bump|regenerate|declare|confirm|respect|obey|pick|consult|invoke"
     "|mention|minimi[sz]e|aim|override|default to|import(?= ``)"
@@ -36,6 +37,7 @@ _LISTING_VERBS = (
     "update|read|check|record|create|match|remove|verify|handle|define|set|call|start|change|apply"
     "|implement|maintain|extract|validate|register|provide|delete|move|rename|split|throw|raise"
     "|catch|fix|find|search|inspect|install|describe|specify|propagate|load"
+    "|extend|group|limit|separate|convert|escape|saniti[sz]e|introduce|expose|derive|inject"
 )
 """These also open the items of a list of what some code does, as in "Handle uploads"."""
 _VERBS = f"{_ORDERING_VERBS}|{_LISTING_VERBS}"
@@ -55,7 +57,9 @@ _PROHIBITS = re.compile(
     r"|without asking|frozen|deprecated|discouraged|anti.?patterns?|reserved for|not the place"
     r"|disqualif\w+|violates?|at most one|(?:is|are) unsupported|not an alternative|must stop"
     r"|there is no|blocks (?:the |a )?(?:\w+-)?(?:merge|release)|remains? blocked"
-    r"|(?:is|are) (?:there |used |meant )?only for|(?:depends?|imports?) only)\b|[❌🚫⛔🛑⚠🚨]"
+    r"|(?:is|are) (?:there |used |meant )?only for|(?:depends?|imports?) only"
+    r"|the only (?:place|way|module|package|layer)"
+    r"|(?:no|zero) (?:\S++ ){0,2}?(?:deps|dependencies|imports|logic|side.effects))\b|[❌🚫⛔🛑⚠🚨]"
     rf"|(?:{_OPENING}|\(|, |\b(?:and|but|should|must) )(?:avoid|refrain)\b"
     rf"|(?:{_OPENING}|, )only (?:do|{_VERBS}) ",
     re.IGNORECASE,
@@ -81,7 +85,7 @@ _RESTRICTS = re.compile(
 )
 _DIRECTS = re.compile(r"\b(?:must|shall|should|may|live|go|belong)\b", re.IGNORECASE)
 _INSISTS = re.compile(
-    rf"(?:{_OPENING}|\(|\b(?:must|should|you|we) )always\b"
+    rf"(?:{_OPENING}|\(|\b(?:must|should|you|we) )always\b(?!-)"
     r"|^\W*+(?:mandatory|critical|important|warning|caution)\b(?! [a-z])|\bnon-negotiable\b",
     re.IGNORECASE,
 )
@@ -137,6 +141,7 @@ _FOREIGN_NEGATION = re.compile(
     re.IGNORECASE,
 )
 _WORDS_OF_A_SENTENCE = 6
+_SHARE_OF_COMMON_WORDS = 0.05
 _CHARS_OF_A_COMMAND = 240
 """The longest line that is there for its command, with a label."""
 
@@ -254,6 +259,11 @@ def has_foreign_words(text: str) -> bool:
     prose = _prose(text)
     has_other_letters = not prose.isascii() and not "".join(_WORD.findall(prose)).isascii()
     return has_other_letters or bool(_FOREIGN_NEGATION.search(prose))
+
+
+def is_english(text: str) -> bool:
+    prose = _prose(text)
+    return len(_ENGLISH.findall(prose)) > len(_WORD.findall(prose)) * _SHARE_OF_COMMON_WORDS
 
 
 def lacks_english(text: str) -> bool:

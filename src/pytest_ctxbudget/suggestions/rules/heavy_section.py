@@ -43,16 +43,9 @@ def _cuts(
 ) -> Iterator[Candidate]:
     """No text is scoped without a count of the scopes tried."""
     import_lines = {site.line for site in imports_in(file.subject.tree, file.path)}
-    uncut: list[Topic] = []
     for topic in topics("\n".join(file.lines), import_lines):
-        if section_moves.is_a_short_overview(file, topic):
-            continue
-        if cuts := list(_cuts_of_topic(file, topic, dead, scopes_tried)):
-            yield from cuts
-        else:
-            uncut.append(topic)
-    if gathered := section_moves.gathered(file, uncut):
-        yield gathered
+        if not section_moves.is_a_short_overview(file, topic):
+            yield from _cuts_of_topic(file, topic, dead, scopes_tried)
 
 
 def _cuts_of_topic(
@@ -75,8 +68,7 @@ def _cuts_of_topic(
             if scoped := section_moves.scoped(file, part, scopes_tried):
                 yield scoped
                 topic = topic.without(part.sections)
-    if pointed := section_moves.pointed(file, topic):
-        yield pointed
+    yield from filter(None, (section_moves.pointed(file, each) for each in topic.to_point_to()))
 
 
 def _parts_to_scope(file: LoadedFile, topic: Topic) -> Iterator[Topic]:

@@ -178,7 +178,7 @@ class _Search:
     def _left_to_its_tool(self, part: Part, spare: dict[int, _Copy]) -> Iterator[Candidate]:
         deletions = self._deletions(part, spare)
         if _FOR_A_SPARE_COPY.is_met(deletions, self.subject.tree.text(part.path)):
-            others = some(list(dict.fromkeys(each.original.part.path for each in deletions)))
+            others = some(list(dict.fromkeys(each.part.path for each in spare.values())))
             action = (
                 f"{part.path} is generated, and repeats text that loads from {others} anyway. "
                 "Make its generator leave that out."
