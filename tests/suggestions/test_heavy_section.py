@@ -258,7 +258,8 @@ def test_only_the_nested_item_that_binds_stays_of_a_long_item(project):
         "The ledger holds the money of every region, and is never drained. " * 9,
         "Never add to the table above.\n",
         "The script:\n\n- empties the queue, and must not run twice\n",
-        "".join(f"- `q{n}` is never drained.\n" for n in range(4)),
+        "- The old queue is frozen.\n",
+        "".join(f"\n`q{n}` is never drained.\n" for n in range(4)),
     ],
 )
 def test_no_section_is_split_if_what_stays_would_not_read_well(project, rest):
@@ -391,13 +392,13 @@ def test_an_account_beside_a_tour_is_not_deleted(project):
     assert project.read("CLAUDE.md").split() == f"## Layout {account}".split()
 
 
-def test_a_label_that_rules_something_out_is_not_deleted(project):
-    rule = "- `src/cli/` has no business logic.\n"
+@pytest.mark.parametrize(
+    "label", ["has no tests", "holds the generated clients", "holds a part, " * 4]
+)
+def test_a_tour_is_not_deleted_down_to_one_folder(project, label):
     tour = "".join(f"- `src/p{n}/` holds the code of part {n}.\n" for n in range(12))
     files = {f"src/p{n}/a.py": "" for n in range(12)}
-    (candidate,) = cuts(project, f"## Layout\n\n{tour}{rule}", files)
-    carry_out(project, candidate)
-    assert project.read("CLAUDE.md").split() == f"## Layout {rule}".split()
+    assert cuts(project, f"## Layout\n\n{tour}- `src/cli/` {label}\n", files) == []
 
 
 def test_a_file_and_its_copy_are_cut_alike(project):

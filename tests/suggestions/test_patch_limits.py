@@ -83,6 +83,11 @@ def test_an_untracked_copy_is_not_relied_on(project):
     assert patch_of(project.write({"CLAUDE.md": LINT})) == ""
 
 
+def test_a_little_padding_is_not_worth_a_fight_with_a_formatter(project):
+    project.write({"CLAUDE.md": TABLE, ".trunk/trunk.yaml": ""}).commit()
+    assert advice(project)["suggestions"] == []
+
+
 def test_a_readme_keeps_the_padding_that_people_read(project):
     project.write({"CLAUDE.md": "@README.md\n", "README.md": TABLE}).commit()
     assert advice(project)["suggestions"] == []
@@ -104,7 +109,7 @@ def test_repeated_lines_of_imported_source_are_not_even_advice(project):
         ({"CLAUDE.md": f"<!-- BEGIN:tool -->\n\n{TABLE}\n<!-- END:tool -->\n"}, "looks generated"),
         ({"CLAUDE.md": TABLE, ".gitattributes": "*.md linguist-generated\n"}, "looks generated"),
         ({"CLAUDE.md": TABLE, "AGENTS.md": TABLE}, "has a copy in"),
-        ({"CLAUDE.md": TABLE, ".prettierrc": "{}"}, "see .prettierrc"),
+        ({"CLAUDE.md": TABLE * 9, ".prettierrc": "{}"}, "see .prettierrc"),
     ],
 )
 def test_padding_stays_in_a_file_that_is_not_the_patch_s_to_edit(project, files, reason):

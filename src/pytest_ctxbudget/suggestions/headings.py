@@ -62,7 +62,7 @@ _DOING = re.compile(
 )
 _LAYOUT = re.compile(
     r"\b(?:architecture|structure|layout|(?:repo|repository|directory|package|module) map"
-    r"|(?:key|core) (?:files|components|modules))\b",
+    r"|where (?:things|code) \w+|(?:key|core) (?:files|components|modules))\b",
     re.IGNORECASE,
 )
 _LOOKED_UP = re.compile(

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from pytest_ctxbudget.suggestions import ties
+from pytest_ctxbudget.suggestions import ties, wording
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit
 from pytest_ctxbudget.suggestions.loaded_files import RULE, LoadedFile, lines_in
 from pytest_ctxbudget.suggestions.named_paths import tour_in
 from pytest_ctxbudget.suggestions.passages import Passage, line_ranges
 from pytest_ctxbudget.suggestions.reading import ReadSection, gives_an_order
+from pytest_ctxbudget.suggestions.splits import leaves_a_stray_item
 from pytest_ctxbudget.suggestions.topics import Topic
 
 _LEAST_TO_DELETE = 80
@@ -41,7 +42,8 @@ def tour_of(file: LoadedFile, section: ReadSection) -> list[Passage]:
         return []
     described = [each for each in section.scopable if not gives_an_order(each)]
     tour = tour_in(file.subject.tree, file.folder, described)
-    return ties.free_of(section.body, set(section.body).difference(tour)) if tour else []
+    going = ties.free_of(section.body, set(section.body).difference(tour)) if tour else []
+    return [] if leaves_a_stray_item(section.body, going, wording.forbids) else going
 
 
 def deleted_tour(

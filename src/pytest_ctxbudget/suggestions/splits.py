@@ -1,7 +1,8 @@
 """Whether a section can be split: what stays of it must be short, and make sense by itself."""
 
+import itertools
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from pytest_ctxbudget.suggestions import ties, wording
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in
@@ -18,11 +19,28 @@ _GOES_ON_FROM_ITS_LEAD = re.compile(r"[ \t]*+[-+*] (?!always)[a-z]+s ")
 
 def can_be_split(body: Sequence[Passage], going: Collection[Passage]) -> bool:
     staying = set(body).difference(going)
-    if any(map(_needs_the_rest, staying)):
+    if any(map(_needs_the_rest, staying)) or leaves_a_stray_item(body, going, _is_a_rule):
         return False
     mixed = [each for each in staying if not _stands_alone(each)]
     is_short = chars_in(mixed) <= chars_in(body) * _MOST_SHARE_THAT_IS_MIXED
     return is_short and sum(wording.binds(each.text) for each in mixed) <= _MOST_MIXED
+
+
+def leaves_a_stray_item(
+    body: Sequence[Passage], going: Collection[Passage], is_a_rule: Callable[[str], bool]
+) -> bool:
+    """Whether an item that is no rule stays of a list, which it would then seem to be all of."""
+    leaving, leaders = set(going), ties.leaders(body)
+    for is_a_list, group in itertools.groupby(body, lambda each: each.kind == "item"):
+        items = set(group)
+        left = items - leaving - leaders
+        if is_a_list and items & leaving and not all(is_a_rule(each.text) for each in left):
+            return True
+    return False
+
+
+def _is_a_rule(text: str) -> bool:
+    return wording.gives_a_rule(text) or wording.is_a_plain_rule(text) or wording.has_command(text)
 
 
 def _needs_the_rest(passage: Passage) -> bool:

@@ -81,6 +81,11 @@ def free_of(body: Sequence[Passage], kept: Collection[Passage]) -> list[Passage]
     return [each for each in body if each not in staying and each not in with_all_below]
 
 
+def leaders(body: Sequence[Passage]) -> set[Passage]:
+    """The passages that others go on from."""
+    return set(filter(None, _leads(body).values()))
+
+
 def _needs_its_peers(passage: Passage) -> bool:
     """A row that is left alone reads as the whole table, unless it plainly gives a rule."""
     is_a_row = passage.kind == "item" and passage.text.startswith("|")

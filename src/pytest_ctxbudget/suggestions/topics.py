@@ -3,11 +3,10 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from pytest_ctxbudget.suggestions import headings
+from pytest_ctxbudget.suggestions import headings, wording
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in
 from pytest_ctxbudget.suggestions.reading import CHARS_THAT_LEAVE_ANYWAY, ReadSection, sections_of
 
-_CHARS_OF_A_RULE = 250
 _MOST = 0.55
 
 
@@ -132,5 +131,6 @@ def _with_whole_procedures(family: list[ReadSection]) -> list[ReadSection]:
 
 
 def _stays_whole(section: ReadSection) -> bool:
-    """Whether more stays of it than a rule or two would leave."""
-    return not section.chars_leaving and chars_in(section.body) > _CHARS_OF_A_RULE
+    """Whether all of it stays, and that is more than a rule, which would stay in any case."""
+    is_a_rule = len(section.body) == 1 and wording.is_a_plain_rule(section.body[0].text)
+    return bool(section.body) and not (section.chars_leaving or is_a_rule)

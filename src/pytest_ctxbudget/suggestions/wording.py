@@ -229,8 +229,10 @@ def share_that(does: Callable[[str], bool], text: str) -> float:
 
 
 def limits(text: str) -> bool:
-    """Whether it may rule something out, even in passing, as in "no business logic"."""
-    return bool(re.search(r"(?i)(?<![\w/.-])(?:no|not|only)\b(?![-/])", _SPAN.sub("", text)))
+    """Whether it may rule something out, even in passing, as "no logic" or "generated" does."""
+    return bool(
+        re.search(r"(?i)(?<![\w/.-])(?:no|not|only|generated)\b(?![-/])", _SPAN.sub("", text))
+    )
 
 
 def requires(code: str) -> bool:

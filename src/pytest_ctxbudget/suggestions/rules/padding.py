@@ -13,16 +13,28 @@ RULE = "padding"
 
 _LEAST_TOKENS = 50
 """In one file. Less is not worth a review."""
+_LEAST_AGAINST_A_FORMATTER = 350
+"""The formatter must then be told to pass over the file."""
 _BAR = re.compile(r"(?<!\\)\|")
 _DELIMITER = re.compile(r":?-++:?")
 _DASHES = re.compile(r"-{4,}")
 _KEEPS_SPACES = re.compile(r"<(?:pre|textarea|script|style)\b", re.IGNORECASE)
-_FORMATTERS = (".prettierrc", "prettier.config.", ".oxfmtrc", "dprint.", ".dprint.", ".mdformat.")
+_FORMATTERS = (
+    ".prettierrc",
+    "prettier.config.",
+    ".trunk",
+    ".oxfmtrc",
+    "dprint.",
+    ".dprint.",
+    ".mdformat.",
+)
 """How the settings files begin of the formatters that line up tables."""
 
 
 def find(subject: Subject) -> Iterator[Candidate]:
     tree = subject.tree
+    formatters = sorted(name for name in tree.listing(tree.at("")) if name.startswith(_FORMATTERS))
+    least = _LEAST_AGAINST_A_FORMATTER if formatters else _LEAST_TOKENS
     for real, part in subject.loaded_files().items():
         text = tree.text(part.path)
         lines = dict(prose_lines(text)) if is_for_agents(real) else {}
@@ -30,18 +42,16 @@ def find(subject: Subject) -> Iterator[Candidate]:
             continue
         path = tree.shown(real)
         edits = tuple(sorted(_edits(path, lines)))
-        if not edits or subject.count(text) - subject.count(edited(text, edits)) < _LEAST_TOKENS:
+        if not edits or subject.count(text) - subject.count(edited(text, edits)) < least:
             continue
         action = "Remove the padding from tables, trailing spaces and repeated blank lines."
         loses, mechanical = "No words. Columns no longer line up in an editor.", True
         if has_doubtful_markup(text):
             loses, mechanical = "No words, but check that none of it is in an example.", False
         is_free = mechanical
-        for name in sorted(tree.listing(tree.at(""))):
-            if name.startswith(_FORMATTERS):
-                action += f" A formatter may put it back: see {name}."
-                mechanical = False
-                break
+        if formatters:
+            action += f" A formatter may put it back: see {formatters[0]}."
+            mechanical = False
         yield Candidate(RULE, path, edits[0].start, action, loses, edits, mechanical, free=is_free)
 
 
