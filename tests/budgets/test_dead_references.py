@@ -57,6 +57,8 @@ def test_what_need_not_exist_is_no_alarm(project):
         "```\n[a](a.md) import ./src/lost.py\n```\n"
         "Example: [a](docs/a.md), and `[b](b.md)`, [c](url), [d](https://example.com/src/lost.py)\n"
         "We removed `src/lost.py`.\n"
+        "The trees under `lib/a/` are gone.\n"
+        "If the project already uses `src/lost.py`, add to it.\n"
         "Import from `@lib/a`, the package.\n"
         "Label it lib/a, as before.\n"
         "The script writes `src/lost.py`.\n"

@@ -27,7 +27,7 @@ _NEARBY = 120
 _EXPECTS_NO_FILE = re.compile(
     r"\b(?:removed|deleted|renamed|moved|retired|replaced|replaces|formerly|former|previously"
     r"|no longer|used to (?:be|live)|(?:re-?create|reintroduce)|not exist"
-    r"|is gone|no such file|until|generate[ds]|now lives?|writes|written to"
+    r"|(?:is|are) gone|no such file|until|generate[ds]|now lives?|writes|written to"
     r"|if [\w ]{0,30}already (?:uses|has)|if (?:it exists|present))\b",
     re.IGNORECASE,
 )

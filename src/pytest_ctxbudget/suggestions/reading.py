@@ -15,7 +15,11 @@ _SENDS_TO_READ = re.compile(r"\b(?:read|load|follow)\b[^\n]{0,120}?\.mdc?\b", re
 _NAMES_A_DOCUMENT = re.compile(
     r"(?:\b[Ss]ee [^\n]{0,80}?|\]\([^()\s]*|\bdocs?/[\w/-]++|/SKILL|/AGENTS)\.md\b"
 )
-_FORM_OF_COMMITS = re.compile(r"conventional commit|`(?:feat|chore)[(:`]", re.IGNORECASE)
+_FOR_ANY_TASK = re.compile(
+    r"conventional commit|`(?:feat|chore)[(:`]|\bpaths\b.{0,200}?\bare\s+relative\s+to\b",
+    re.IGNORECASE | re.DOTALL,
+)
+"""The form of a commit's message, and where the file's paths start."""
 _SENDS_ONWARDS = re.compile(r"\b(?:each|following|below|these)\b")
 _CHARS_OF_A_LABEL = 40
 _CHARS_OF_A_TERSE_LIST = 600
@@ -239,7 +243,7 @@ def _binds(passage: Passage) -> bool:
         return True
     if passage.kind == "code":
         return wording.forbids_in_code(text)
-    is_for_any_task = _SENDS_TO_READ.search(text) or _FORM_OF_COMMITS.search(text)
+    is_for_any_task = _SENDS_TO_READ.search(text) or _FOR_ANY_TASK.search(text)
     return wording.binds(text) or bool(is_for_any_task) or _labels_rules(passage)
 
 
