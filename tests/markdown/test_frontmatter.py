@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pytest_ctxbudget.markdown import frontmatter
-from pytest_ctxbudget.markdown.frontmatter import _parsed_mapping, _plain_mapping
+from pytest_ctxbudget.markdown.frontmatter import _parsed_mapping
+from pytest_ctxbudget.markdown.plain_yaml import plain_mapping
 from pytest_ctxbudget.model.errors import UnreadableError
 
 
@@ -185,7 +186,27 @@ def test_plain_lines_are_read_as_the_parser_reads_them():
         values = ("".join(dice.choices(pieces, k=dice.randint(0, 4))) for _ in range(2))
         quote = dice.choice(["", "", '"', "'"])
         source = f"a: {quote}x{next(values)}{quote}\n{dice.choice('ab')}: {next(values)}\n"
-        if mapping := _plain_mapping(source):
+        if mapping := plain_mapping(source):
             plain += 1
             assert mapping == _parsed_mapping(source), source
     assert plain > 100
+
+
+@pytest.mark.parametrize("header", ["", " >", " >-", " >+", " |", " x", " []"])
+@pytest.mark.parametrize("opening", ["", "- ", "k: "])
+def test_indented_lines_are_read_as_the_parser_reads_them(header, opening):
+    dice = random.Random(0)
+    pieces = [*"ab :#'\"-[]>\t\n", ": ", " #", "a", "a b", "a b", "---"]
+    plain = 0
+    for _ in range(1000):
+        words = ("".join(dice.choices(pieces, k=dice.randint(0, 2))) for _ in range(2))
+        lines = "".join(f"{' ' * dice.choice([2, 2, 2, 3])}{opening}{each}\n" for each in words)
+        source = f"a:{header}\n{lines}{dice.choice(['', 'b: c'])}\n".replace("\n\n", "\n", 1)
+        if mapping := plain_mapping(source):
+            plain += 1
+            assert mapping == _parsed_mapping(source), source
+    assert (plain > 10) == (header in (" >", " >-") or bool(opening and not header))
+
+
+def test_a_description_that_is_a_list_to_yaml_is_text():
+    assert read("description:\n  - Tea\n  - Cake").text("description") == "- Tea\n  - Cake"

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from pytest_ctxbudget.markdown.plain_yaml import plain_mapping
 from pytest_ctxbudget.model.budgets import NO_META, Meta
 from pytest_ctxbudget.model.errors import UnreadableError
 
@@ -16,7 +17,6 @@ _MAX_MERGED_KEYS = 1_000_000
 _OPEN = re.compile(r"---[ \t]*+\n")
 _CLOSE = re.compile(r"\n---[ \t]*+(?:\n|\Z)")
 _ENTRY = re.compile(r"^(?=[\w\"'][^\n:]{0,200}+:(?:\s|\Z))", re.MULTILINE)
-_PLAIN_ENTRY = re.compile(r"""([A-Za-z][\w-]{0,200}+): ++(?:([\w<.].*)|("[^"\\]*+"|'[^']*+'))""")
 _NESTED_VALUE = re.compile(r"^([ \t]*+-[ \t]++|[ \t]++[\w-]++:[ \t]++)(\S[^\n]*+)", re.MULTILINE)
 _NESTED_START = re.compile(r"\s*+(?:-|[\w-]++:)\s")
 _FLAT_LIST = re.compile(r"\[([^\[\]]*+)\]")
@@ -95,7 +95,10 @@ def _entries(source: str) -> Iterator[tuple[str, str, str]]:
 
 def load_yaml(source: str) -> dict[str, Any] | None:
     """A mapping, or `None` if the text is not one in YAML."""
-    return _plain_mapping(source) or _parsed_mapping(source)
+    plain = plain_mapping(source)
+    if plain and all(isinstance(plain.get(key, ""), str) for key in _PROSE_KEYS):
+        return plain
+    return _parsed_mapping(source)
 
 
 def _parsed_mapping(source: str) -> dict[str, Any] | None:
@@ -115,23 +118,6 @@ def _parsed_mapping(source: str) -> dict[str, Any] | None:
     if len(documents) == 1 and isinstance(documents[0], dict):
         return documents[0]
     return None
-
-
-def _plain_mapping(source: str) -> dict[str, Any] | None:
-    """The commonest frontmatter, with one line of plain or quoted words for each key.
-
-    To import the parser takes longer than to read all the prompts of most repositories.
-    """
-    values = {}
-    for line in source.removesuffix("\n").split("\n"):
-        entry = _PLAIN_ENTRY.fullmatch(line.rstrip(" "))
-        if not entry or not line.isprintable():
-            return None
-        key, plain, quoted = entry.groups()
-        if plain and (": " in plain or " #" in plain or plain.endswith(":")):
-            return None
-        values[key] = plain or quoted[1:-1]
-    return values
 
 
 class _YamlValues:
