@@ -34,6 +34,7 @@ NOT_FOR_A_PLAIN_RUN = {
     "budgets.dead_references",
     "changes.raised",
     "drafting.lowerings",
+    "generated.documents",
     "suggestions",
     "difflib",
     "html",

@@ -2,11 +2,10 @@
 
 import contextlib
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pytest_ctxbudget.checks.order import check_order
 from pytest_ctxbudget.generated import record
-from pytest_ctxbudget.generated.documents import Page, read_page
 from pytest_ctxbudget.generated.update import FileUpdate
 from pytest_ctxbudget.measure.meter import Meter
 from pytest_ctxbudget.model.budgets import Finding, Measured
@@ -19,6 +18,9 @@ from pytest_ctxbudget.project.snapshots import Snapshot, snapshot
 from pytest_ctxbudget.project.writable import WritableFile, open_writable
 from pytest_ctxbudget.trees.nodes import TextNode
 from pytest_ctxbudget.trees.tree import Tree
+
+if TYPE_CHECKING:
+    from pytest_ctxbudget.generated.documents import Page
 
 
 class GeneratedFile(NamedTuple):
@@ -56,6 +58,8 @@ def generate(
     problems: dict[object, Finding] = {}
     pages: dict[Document, Page] = {}
     for document in config.documents:
+        from pytest_ctxbudget.generated.documents import read_page  # Slow to import.
+
         with _noting_errors(problems, document):
             pages[document] = read_page(figures.tree, document)
     blanks = {page.output: page.without_tables() for page in pages.values()}
@@ -106,7 +110,7 @@ def _without_generated_text(
 
 def _with_tables(
     file: GeneratedFile,
-    page: Page,
+    page: "Page",
     config: Config,
     measured: Sequence[Measured],
     counting: Counting,

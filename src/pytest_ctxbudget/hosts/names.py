@@ -26,6 +26,8 @@ def _fixed_folder(pattern: str) -> str:
 
 
 _PROGRAMS: list[Host | UnmodelledHost] = [*HOSTS.values(), *OTHERS]
+_START_UP_FILES = {each.name: each.start_up_files for each in _PROGRAMS}
+_RULES = [(each.name, rules) for each in _PROGRAMS for rules in each.rules]
 
 INSTRUCTION_FILES = _shortest(
     [
@@ -35,9 +37,7 @@ INSTRUCTION_FILES = _shortest(
     ]
 )
 """How the path of an instruction file ends, in whichever folder it lies."""
-RULE_FOLDERS = {
-    rules.pattern: _fixed_folder(rules.pattern) for each in _PROGRAMS for rules in each.rules
-}
+RULE_FOLDERS = {rules.pattern: _fixed_folder(rules.pattern) for _, rules in _RULES}
 """The folder of each glob of rules. Empty if they lie in none."""
 _WORKFLOW_FOLDERS = [_fixed_folder(glob) for host in HOSTS.values() for glob in host.workflows]
 _SKILL_GLOBS = [
@@ -94,13 +94,11 @@ def hosts_starting_with(path: str, front: Frontmatter | None = None) -> set[str]
 
     Given its frontmatter, a rule counts only if it is always on.
     """
-    names = set()
-    for host in _PROGRAMS:
-        if path in host.start_up_files:
-            names.add(host.name)
-        for rules in host.rules:
-            if matches(rules.pattern, path) and (front is None or rules.always_on(front)):
-                names.add(host.name)
+    names = {name for name, start_up_files in _START_UP_FILES.items() if path in start_up_files}
+    for name, rules in _RULES:
+        is_one = path.startswith(RULE_FOLDERS[rules.pattern]) and matches(rules.pattern, path)
+        if is_one and (front is None or rules.always_on(front)):
+            names.add(name)
     return names
 
 

@@ -25,7 +25,10 @@ class Attachments(NamedTuple):
     folder: str
     """The hidden folder whose files the host expands."""
     file: re.Pattern[str] = re.compile(r'@(?<!\S@)(?:"([^"\n]++)"|([^\s#]*\w))')
-    command: re.Pattern[str] = re.compile(r"!(?<!\S!)`([^`]++)`|```!\s((?:[^`]|`(?!``))++)```")
+    # A pattern that opens with one plain character is searched for several times as fast.
+    command: re.Pattern[str] = re.compile(
+        r"!(?:(?<!\S!)`([^`]++)`|(?<=```!)\s((?:[^`]|`(?!``))++)```)"
+    )
     in_skills: bool = False
     in_toml: bool = False
     """Whether its commands are TOML, and not Markdown."""
