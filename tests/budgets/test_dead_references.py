@@ -52,6 +52,13 @@ def test_a_skills_broken_link_is_told_once(project):
     assert dead_notes(project) == [".claude/skills/a/SKILL.md:5 has a broken link to gone.md."]
 
 
+def test_a_template_s_links_are_for_another_place(project):
+    cite(project, "See [the plan](plan.md).\n", "templates/CLAUDE.md").commit()
+    assert dead_notes(project) == []
+    project.git("mv", "templates", "web")
+    assert dead_notes(project) == ["web/CLAUDE.md:1 has a broken link to plan.md."]
+
+
 def test_what_need_not_exist_is_no_alarm(project):
     text = (
         "```\n[a](a.md) import ./src/lost.py\n```\n"

@@ -106,6 +106,16 @@ def test_a_plugin_leads_with_what_installing_it_adds(project):
     assert "the plugin kit" in text.splitlines()[1]
 
 
+def test_a_plugin_with_no_host_does_not_say_that_nothing_loads(project):
+    project.write({".claude-plugin/plugin.json": '{"name": "kit"}', "skills/a/SKILL.md": prompt()})
+    assert re.search(r"\nWorking in \S+ itself adds nothing", screen(project))
+
+
+def test_a_missing_file_is_named_once_for_each_file_that_cites_it(project):
+    text = screen(project.write({"CLAUDE.md": "[A](a.md)\n\n[B](b.md) and [A](a.md)\n"}))
+    assert re.findall(r"CLAUDE.md:(\d) cites missing (\S+)", text) == [("1", "a.md"), ("3", "b.md")]
+
+
 def test_nothing_runs_and_what_is_left_out_is_named(project):
     command = [sys.executable, "-c", "open('ran', 'w')"]
     server = {"command": command[0], "args": command[1:]}

@@ -155,6 +155,13 @@ def test_a_plugin_s_skill_is_searched_for_dead_references(project):
     assert (cut["rule"], cut["path"]) == ("dead-reference", "skills/a/SKILL.md")
 
 
+@pytest.mark.parametrize(("rules", "is_said"), [(20, False), (600, True)])
+def test_a_large_file_of_rules_is_sent_on_to_the_audit(project, rules, is_said):
+    text = "".join(f"- Never drop the table number {n}.\n" for n in range(rules))
+    output = project.write({"CLAUDE.md": text}).cli("suggest").stdout
+    assert ("`ctxbudget audit` shows the heaviest" in " ".join(output.split())) == is_said
+
+
 def test_alike_cuts_by_hand_are_explained_once(project):
     project.write({f".claude/skills/{name}/SKILL.md": prompt(LONG) for name in "abc"})
     text = project.write({"CLAUDE.md": "Hello.\n"}).cli("suggest").stdout

@@ -157,7 +157,12 @@ def _agent_files(tree: Tree, budgets: Iterable[Budget]) -> dict[str, str]:
     for budget in budgets:
         paths += (part.path for part in budget.parts_in("selected") if not part.piece)
     files = {tree.locate(path).real: path for path in reversed(paths) if is_document(path)}
-    return {real: path for real, path in files.items() if not real.startswith(TARGET)}
+    return {real: path for real, path in files.items() if not _is_for_another_place(real)}
+
+
+def _is_for_another_place(real: str) -> bool:
+    """The paths in an installed file or a template start from where it is copied to."""
+    return real.startswith(TARGET) or "/templates/" in f"/{real}"
 
 
 def _missing_in(

@@ -27,6 +27,9 @@ from pytest_ctxbudget.render.json_values import counting_json
 SCHEMA = 1
 _INDENT = " " * 7
 _MOST_NAMED = 3
+_CATALOGUE = f"{GROUPS.name}.{CATALOGUE}"
+_LARGE = 3000
+_LITTLE = 0.1
 _HEADINGS: dict[Risk, str] = {
     "free": "Free: the agent loses nothing",
     "low": "Low risk",
@@ -199,11 +202,12 @@ def _how_to_pick(advice: Advice) -> Blocks:
 
 def _catalogue_legend(advice: Advice) -> Blocks:
     """Say what the catalogue is, unless the user asked for it by name."""
-    label = f"{GROUPS.name}.{CATALOGUE}"
-    if label not in advice.tokens or label in advice.command:
+    if _CATALOGUE not in advice.tokens or _CATALOGUE in advice.command:
         return []
     listed = "the name and description of each skill, agent and command here"
-    return [Prose(f"{literal(label)} is {listed}, which every request pays for once installed.")]
+    return [
+        Prose(f"{literal(_CATALOGUE)} is {listed}, which every request pays for once installed.")
+    ]
 
 
 def _method(advice: Advice) -> str:
@@ -281,6 +285,12 @@ def _totals(advice: Advice, brief: bool) -> Grid:
     return Grid(titles, rows, "<".ljust(len(titles), ">"))
 
 
+def _is_mostly_kept(advice: Advice) -> bool:
+    """Whether a large budget would stay nearly as large."""
+    tokens, saved = advice.tokens[advice.costliest], advice.total_saves[advice.costliest]
+    return tokens > _LARGE and saved < tokens * _LITTLE
+
+
 def _conclusions(advice: Advice) -> Iterator[str]:
     name, figure = literal(advice.costliest), advice.countings[advice.costliest].figure
     if goal := advice.goal:
@@ -295,6 +305,11 @@ def _conclusions(advice: Advice) -> Iterator[str]:
             yield f"That is the costliest host. For another, run `{other}`."
     elif not advice.suggestions:
         yield "Nothing to cut was found."
+    if not (goal or advice.picked or advice.costliest == _CATALOGUE) and _is_mostly_kept(advice):
+        yield (
+            f"Most of what {name} loads stays, since text with rules in it is never offered. "
+            "`ctxbudget audit` shows the heaviest sections, to shorten by hand."
+        )
     if advice.diff and not advice.picked:
         yield f"The patch from `--diff` alone saves {_savings(advice, advice.diff_saves)}."
     if advice.cost:

@@ -95,8 +95,10 @@ def _offer(payer: Payer) -> str:
 def _hosts(overview: Overview) -> Blocks:
     name = _name(overview.name)
     if not overview.hosts:
-        nothing: Blocks = [Prose(f"No agent program loads anything in {name}.")]
-        return nothing + list(_lacking(overview))
+        nothing = f"No agent program loads anything in {name}."
+        if overview.is_catalogue:
+            nothing = f"Working in {name} itself adds nothing."
+        return [Prose(nothing), *_lacking(overview)]
     money = _money(overview)
     titles = ["", "tokens", "peak"]
     if money.has_prices:
@@ -224,8 +226,10 @@ def _free_to_fix(overview: Overview, rows: int) -> Blocks:
     for double in overview.doubles:
         saves = double.counting.figure(double.saves)
         lines.append(f"{_name(double.fault, 58)} (saves {saves})")
-    one_target_per_line = {f"{each.path}:{each.line}": each.target for each in overview.missing}
-    for place, target in one_target_per_line.items():
+    first_mentions: dict[tuple[str, str], str] = {}
+    for each in overview.missing:
+        first_mentions.setdefault((each.path, each.target), f"{each.path}:{each.line}")
+    for (_, target), place in first_mentions.items():
         lines.append(_two_names(place, " cites missing ", target, _FIX_WIDTH))
     if not lines:
         return []
