@@ -32,7 +32,7 @@ TOKENIZERS = {"toktok", "tiktoken", "tokenizers", "ctok", "huggingface_hub"}
 HEAVY = {"jinja2", "markdown_it", "mcp", "rich", "tomlkit", "wcmatch", "requests", "urllib.request"}
 NOT_FOR_A_PLAIN_RUN = {
     "budgets.dead_references",
-    "changes.raised",
+    "changes",
     "drafting.lowerings",
     "generated.documents",
     "suggestions",

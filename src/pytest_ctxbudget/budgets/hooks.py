@@ -19,7 +19,6 @@ from pytest_ctxbudget.model.config import DEFAULT_TIMEOUT, Command
 from pytest_ctxbudget.model.encoding import decode
 from pytest_ctxbudget.model.errors import UnreadableError
 from pytest_ctxbudget.model.loading import ALWAYS
-from pytest_ctxbudget.system.hook_runs import HookRun, run_hook
 from pytest_ctxbudget.trees.paths import folders_above
 from pytest_ctxbudget.trees.tree import Tree
 
@@ -99,6 +98,8 @@ def build_hook(builder: Builder) -> None:
 
 def printed(builder: Builder, hook: HookToRun, rules: HookRules) -> Mapping[str, str]:
     """The context in each form that a hook prints, when it is run by these rules."""
+    from pytest_ctxbudget.system.hook_runs import HookRun, run_hook  # Slow to import.
+
     tree = builder.tree
     folders = dict.fromkeys(rules.folder_variables, ".")
     if hook.plugin:

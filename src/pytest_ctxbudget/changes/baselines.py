@@ -2,29 +2,15 @@
 
 import collections
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from pytest_ctxbudget.changes.comparison import Comparison
 from pytest_ctxbudget.changes.growth import carried_limits
 from pytest_ctxbudget.changes.pairing import counterparts, loose_parts, with_loose_parts
 from pytest_ctxbudget.measure.meter import Meter
-from pytest_ctxbudget.model.budgets import Baseline, Budget, Finding, Measured, Part
+from pytest_ctxbudget.model.budgets import Baseline, Baselines, Budget, Finding, Measured, Part
 from pytest_ctxbudget.model.limits import Limit, Size
 from pytest_ctxbudget.model.tiers import TIERS
 from pytest_ctxbudget.model.words import some
-
-
-class Baselines(NamedTuple):
-    """What the base held."""
-
-    of_budgets: list[Baseline]
-    """In the order of the head's budgets."""
-    gone: list[Measured]
-    """The base's budgets that the head lacks."""
-
-    @classmethod
-    def without_a_base(cls, budgets: Sequence[Budget]) -> "Baselines":
-        return cls([Baseline()] * len(budgets), [])
 
 
 def find_baselines(comparison: Comparison, budgets: Sequence[Budget], meter: Meter) -> Baselines:

@@ -3,10 +3,9 @@
 import shlex
 from collections.abc import Iterable, Sequence
 
-from pytest_ctxbudget.changes.baselines import Baselines
 from pytest_ctxbudget.changes.comparison import Comparison
 from pytest_ctxbudget.drafting.lowerings import Lowering, largest_figures, possible_lowerings
-from pytest_ctxbudget.model.budgets import CapUse, Finding, Measured
+from pytest_ctxbudget.model.budgets import Baselines, CapUse, Finding, Measured
 from pytest_ctxbudget.model.config import DEFAULT_HEADROOM
 from pytest_ctxbudget.model.file_names import CONFIG_NAME
 from pytest_ctxbudget.model.limits import Headroom, Limit

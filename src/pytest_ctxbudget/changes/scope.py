@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence, Set
 
-from pytest_ctxbudget.changes.baselines import Baselines, content
+from pytest_ctxbudget.changes.baselines import content
 from pytest_ctxbudget.changes.comparison import Comparison
 from pytest_ctxbudget.generated.files import GeneratedFile, GeneratedFiles
-from pytest_ctxbudget.model.budgets import Budget
+from pytest_ctxbudget.model.budgets import Baselines, Budget
 from pytest_ctxbudget.model.config import TARGET, OrderRule
 from pytest_ctxbudget.project.opening import Project
 from pytest_ctxbudget.project.snapshots import Snapshot

@@ -1,6 +1,5 @@
 """The item `changes`, which only a run with a base has."""
 
-from pytest_ctxbudget.changes.baselines import Baselines
 from pytest_ctxbudget.changes.comparison import Comparison
 from pytest_ctxbudget.changes.growth import uncounted_growth
 from pytest_ctxbudget.changes.raised import raised_ceilings
@@ -8,6 +7,7 @@ from pytest_ctxbudget.changes.ratchet import ratchet_notes
 from pytest_ctxbudget.changes.stranded import stranded_references
 from pytest_ctxbudget.checks.limits import Criteria
 from pytest_ctxbudget.checks.verdicts import Verdict, check_result
+from pytest_ctxbudget.model.budgets import Baselines
 from pytest_ctxbudget.project.snapshots import Snapshot
 
 

@@ -1,17 +1,54 @@
 """From a snapshot to a verdict. Everything is judged in full, and nothing is excused here."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from pytest_ctxbudget.budgets.dead_scopes import with_dead_scopes
 from pytest_ctxbudget.checks.limits import Criteria
 from pytest_ctxbudget.checks.order import check_order
 from pytest_ctxbudget.checks.verdicts import Verdict, check_result, judge_budgets
 from pytest_ctxbudget.drafting.unbudgeted import BaseTree, find_unbudgeted
-from pytest_ctxbudget.generated.files import GeneratedFiles
+from pytest_ctxbudget.generated.files import GeneratedFiles, generate
 from pytest_ctxbudget.generated.verdicts import judge_generated
-from pytest_ctxbudget.model.budgets import Baseline, Budget
-from pytest_ctxbudget.project.snapshots import Snapshot
+from pytest_ctxbudget.measure.metrics import kind_medians
+from pytest_ctxbudget.model.budgets import Baseline, Baselines, Budget
+from pytest_ctxbudget.project.opening import Project
+from pytest_ctxbudget.project.snapshots import Snapshot, snapshot
 from pytest_ctxbudget.trees.tree import Tree
+
+
+class Judged(NamedTuple):
+    """A verdict, with what it is about."""
+
+    head: Snapshot
+    revision: str | None
+    generated: GeneratedFiles
+    baselines: Baselines
+    verdict: Verdict
+
+
+def judge_alone(project: Project, *, strict: bool, update: bool = False) -> Judged:
+    """What the gate says of a project when it is given no base."""
+    head = snapshot(project.config, project.self_installed(project.tree), project.meter())
+    revision = project.revision()
+    generated = generate(project.config, head, head.meter, revision)
+    if update:
+        head = generated.measured_with(head)
+    baselines = Baselines([Baseline()] * len(head.budgets), [])
+    verdict = judge(
+        head,
+        baselines.of_budgets,
+        generated,
+        criteria_of(head),
+        uninstalled=project.tree,
+        strict=strict,
+        updating=update,
+    )
+    return Judged(head, revision, generated, baselines, verdict)
+
+
+def criteria_of(head: Snapshot) -> Criteria:
+    return Criteria(head.config, head.meter.counting, kind_medians(head.measured))
 
 
 def judge(

@@ -2,17 +2,17 @@
 
 import contextlib
 from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from pytest_ctxbudget.budgets.programs import labels_in, unmeasured_programs
-from pytest_ctxbudget.changes.baselines import Baselines
-from pytest_ctxbudget.changes.comparison import Comparison
-from pytest_ctxbudget.checks.verdicts import Verdict, removed_result
+from pytest_ctxbudget.checks.verdicts import removed_result
 from pytest_ctxbudget.gate.best_cuts import with_best_cuts
+from pytest_ctxbudget.gate.judging import Judged
 from pytest_ctxbudget.measure.billing import own_meter, tokens_in
 from pytest_ctxbudget.measure.ledger import always_on, build_ledger
 from pytest_ctxbudget.measure.metrics import metrics
 from pytest_ctxbudget.measure.scope_changes import scope_changes
-from pytest_ctxbudget.model.budgets import Finding, Part
+from pytest_ctxbudget.model.budgets import Baselines, Finding, Part
 from pytest_ctxbudget.model.config import TARGET
 from pytest_ctxbudget.model.errors import UnreadableError, UserError
 from pytest_ctxbudget.model.kinds import position_of
@@ -23,17 +23,12 @@ from pytest_ctxbudget.project.snapshots import Snapshot
 from pytest_ctxbudget.trees.sources import Sources
 from pytest_ctxbudget.trees.tree import Tree
 
+if TYPE_CHECKING:
+    from pytest_ctxbudget.changes.comparison import Comparison
 
-def build_report(
-    project: Project,
-    head: Snapshot,
-    verdict: Verdict,
-    baselines: Baselines,
-    comparison: Comparison | None,
-    *,
-    revision: str | None,
-    digest: str,
-) -> Report:
+
+def build_report(project: Project, judged: Judged, comparison: "Comparison | None") -> Report:
+    head, revision, generated, baselines, verdict = judged
     changed_paths = comparison.difference.paths if comparison else []
     results = with_best_cuts(_with_sources(verdict.results, head, changed_paths), head)
     results += map(removed_result, baselines.gone)
@@ -54,7 +49,7 @@ def build_report(
         config=project.tree.rooted(head.config.name) or head.config.name,
         revision=revision,
         base=comparison.base if comparison else None,
-        digest=digest,
+        digest=generated.digest,
         counting=head.meter.counting,
         metrics=metrics(head.measured, head.meter.counting),
         always_on=paid,
@@ -76,7 +71,7 @@ def with_write_errors(report: Report, errors: Mapping[str, UserError]) -> Report
     return report._replace(checks=tuple(checks))
 
 
-def _with_unmeasured(paid: AlwaysOn, project: Project, comparison: Comparison | None) -> AlwaysOn:
+def _with_unmeasured(paid: AlwaysOn, project: Project, comparison: "Comparison | None") -> AlwaysOn:
     """Name the programs that no figure includes, so that a reviewer sees a newly accepted one."""
     programs = unmeasured_programs(project.config, project.tree)
     paid = paid._replace(unmeasured=tuple(program.label for program in programs))

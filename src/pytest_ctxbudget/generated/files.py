@@ -17,7 +17,6 @@ from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.project.snapshots import Snapshot, snapshot
 from pytest_ctxbudget.project.writable import WritableFile, open_writable
 from pytest_ctxbudget.trees.nodes import TextNode
-from pytest_ctxbudget.trees.tree import Tree
 
 if TYPE_CHECKING:
     from pytest_ctxbudget.generated.documents import Page
@@ -45,11 +44,11 @@ class GeneratedFiles(NamedTuple):
     """What they show. It leaves out the generated text itself, so that one update settles."""
     digest: str
 
-    def written_over(self, tree: Tree) -> Tree:
-        """The tree as an update will leave it."""
+    def measured_with(self, head: Snapshot) -> Snapshot:
+        """The figures as an update will leave them, since a generated file may be measured too."""
         stale = [each.update for each in self.files if each.update and each.update.stale]
         texts = {update.file.real: TextNode(update.text) for update in stale}
-        return tree.grafted(texts) if texts else tree
+        return snapshot(head.config, head.tree.grafted(texts), head.meter) if texts else head
 
 
 def generate(

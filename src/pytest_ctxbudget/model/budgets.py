@@ -275,6 +275,15 @@ class Baseline(NamedTuple):
     """Its growth limits there, where they are stricter than the head's."""
 
 
+class Baselines(NamedTuple):
+    """What the base held."""
+
+    of_budgets: list[Baseline]
+    """In the order of the head's budgets."""
+    gone: list[Measured]
+    """The base's budgets that the head lacks."""
+
+
 def meta_value(meta: Meta, key: str) -> object:
     """The value of a key. A dot reaches into a mapping, unless the key itself has the dot."""
     return meta[key] if key in meta else value_at(meta, *key.split("."))

@@ -2,7 +2,6 @@
 
 import functools
 import os
-import shutil
 from collections.abc import Mapping, Sequence
 
 from pytest_ctxbudget.model.errors import AbsentError
@@ -80,6 +79,8 @@ class Checkout:
                     make_link(source, copy)
                     skipped.append(name)
             return skipped
+
+        import shutil  # Slow to import.
 
         shutil.copytree(self._home, folder, symlinks=True, ignore=not_copied, dirs_exist_ok=True)
         # A partial clone would download the rest of the repository, one file at a time.

@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import shutil
 from typing import Self
 
 from pytest_ctxbudget.model.errors import AbsentError
@@ -79,4 +78,6 @@ def _write_file(store: Store, oid: str, path: str) -> None:
         stream.seek(0)
         real = store.lfs.file_behind(stream.read(LONGEST_POINTER + 1))
     if real:
+        import shutil  # Slow to import.
+
         shutil.copyfile(real, path)
