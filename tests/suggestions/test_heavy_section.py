@@ -50,6 +50,7 @@ def test_small_subsections_add_up_and_the_pointer_names_them(project):
         "- Each job must have a timeout.\n",
         "- Use the staging queue.\n",
         "- The first queue is frozen.\n",
+        "- In most cases do not drain it.\n",
         "Paths such as `src/` are\nrelative to `apps/shop/`.\n",
         "A `feat:` commit makes a release.\n",
         "- The clock has no outside dependencies.\n",

@@ -7,7 +7,7 @@ from pytest_ctxbudget.suggestions import headings, wording
 from pytest_ctxbudget.suggestions.passages import Passage, chars_in
 from pytest_ctxbudget.suggestions.reading import CHARS_THAT_LEAVE_ANYWAY, ReadSection, sections_of
 
-_MOST = 0.55
+_SHARE_THAT_IS_MOST = 0.55
 
 
 class Topic(NamedTuple):
@@ -101,7 +101,7 @@ def _stands_apart(family: Sequence[ReadSection], head: ReadSection) -> bool:
 
 def _mostly_leaves(family: Sequence[ReadSection]) -> bool:
     leaving = sum(each.chars_leaving for each in family)
-    return leaving >= sum(chars_in(each.body) for each in family) * _MOST
+    return leaving >= sum(chars_in(each.body) for each in family) * _SHARE_THAT_IS_MOST
 
 
 def _without_scraps(family: list[ReadSection]) -> list[ReadSection]:

@@ -70,7 +70,8 @@ _PROHIBITS_IN_CODE = re.compile(
 _EXPLAINS = re.compile(
     r"\b(?:so(?! (?:please|just|you)\b)(?: \S++){1,4}|that|which|they) (?:do not|don't)\b"
     r"|\bnever (?:return|throw|raise|exit|fail|crashe|block|appear|reache|propagate|fire)s\b"
-    r"|\b(?:some|most|many) \S++ (?:do not|don't)\b|\b(?:do not|don't|doesn't) need\b"
+    r"|(?<![a-z] )\b(?:some|most|many) \S++ (?:do not|don't)\b"
+    r"|\b(?:do not|don't|doesn't) need\b"
     r"|\bno (?:\S++ ){1,3}?(?:is |are )?(?:needed|required|necessary)\b|\| ⚠\W*\|",
     re.IGNORECASE,
 )
