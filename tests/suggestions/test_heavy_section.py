@@ -108,6 +108,17 @@ def test_a_procedure_moves_with_its_commands(project):
     assert "make stage" not in left_after(project, f"## Releasing\n\n{steps}")
 
 
+def test_a_schema_moves_although_sql_is_in_capitals(project):
+    columns = "".join(f"  amount_{n} INTEGER NOT NULL,\n" for n in range(30))
+    schema = f"```sql\nCREATE TABLE IF NOT EXISTS bills (\n{columns});\n```\n"
+    assert "CREATE" not in left_after(project, f"## Schema\n\nIt has one table.\n\n{schema}")
+
+
+def test_a_document_s_name_has_no_word_twice(project):
+    left = left_after(project, f"## Mail queues (mail)\n\n{FACTS}")
+    assert "`agent-docs/mail-queues.md`" in left
+
+
 def test_a_tour_is_deleted_but_for_its_prohibition(project):
     tour = "".join(f"- `src/p{n}/` holds the code of part {n}.\n" for n in range(12))
     ban = "- `src/gen/` is generated: do not edit it.\n"
@@ -519,4 +530,4 @@ def test_a_failing_gate_looks_for_no_dead_text(project):
     with project.entered(), open_project(None, str(project.root)) as opened:
         head = run_gate(opened).head
         trials = Trials(head.tree, head.meter, [(head.config, list(head.budgets))])
-        assert 'Move "Jobs"' in best_cut(trials, [])
+        assert 'Move "Jobs"' in best_cut(trials, trials, [])

@@ -21,6 +21,12 @@ TABLE = (
     "| `make test`              |                               |\n"
 ) + "| lint                     | Checks                        |\n" * 30
 TWICE = {"CLAUDE.md": f"# Notes\n\n{RULE}", ".claude/rules/lint.md": f"Be kind.\n\n{RULE}"}
+BANS = "## Style\n\n" + "".join(f"- Never drop the table of region {n}.\n" for n in range(700))
+
+
+def queues(count):
+    facts = (f"- The queue number {n} holds the jobs of one region.\n" for n in range(count))
+    return f"## Queues\n\n{''.join(facts)}"
 
 
 def advice(project, *arguments, **options):
@@ -184,6 +190,13 @@ def test_by_stops_at_the_fewest(project):
     assert found["by"]["reached"]
 
 
+def test_a_goal_takes_a_cut_too_small_for_the_list_and_it_can_be_picked(project):
+    project.write({"CLAUDE.md": f"{BANS}\n{queues(16)}"}).commit()
+    assert advice(project)["suggestions"] == []
+    (cut,) = advice(project, "--by", "1%")["suggestions"]
+    assert advice(project, "--pick", cut["id"])["total_saves"] == cut["saves"]
+
+
 def test_by_says_when_nothing_reaches_the_cut(project):
     project.write(TWICE).commit()
     run = project.cli("suggest", "--by", "90%")
@@ -232,6 +245,16 @@ def test_a_failure_names_its_best_cut(project):
     assert (run.code, run.changed) == (1, set())
     saving = f"~{own} tokens less, or {gated} in o200k_base"
     assert f".claude/rules/lint.md:3 (repeated-text, {saving})." in " ".join(run.stdout.split())
+
+
+@pytest.mark.parametrize(("count", "is_named"), [(10, False), (20, True)])
+def test_a_failure_names_only_a_cut_that_suggest_has(project, count, is_named):
+    # Claude's tokens are more than the config's, so the small section is large enough in them.
+    config = '[hosts.claude-code]\ntokenizer = "claude-estimate-1"\nsent.max_tokens = 10\n'
+    project.write({"CLAUDE.md": queues(count)}).config(config).commit()
+    assert bool(advice(project, "hosts.claude-code")["suggestions"]) == is_named
+    run = project.gate()
+    assert (run.code, "Best cut" in run.stdout) == (1, is_named)
 
 
 def test_savings_are_in_the_host_s_own_tokens_and_the_json_keeps_the_config_s(project):

@@ -26,8 +26,12 @@ def with_best_cuts(results: Sequence[BudgetResult], head: Snapshot) -> list[Budg
     cuts = {}
     for budget in failing[:_MOST_BUDGETS]:
         meter = head.meter.using(budget.definition.tokenizer)
-        trials = Trials(head.tree, meter, [(head.config, [budget])], crossed[budget.label])
-        cuts[budget.label] = best_cut(trials, [each for each in head.budgets if each is not budget])
+        targets = [(head.config, [budget])]
+        cuts[budget.label] = best_cut(
+            suggested=Trials(head.tree, head.meter, targets),
+            failed=Trials(head.tree, meter, targets, crossed[budget.label]),
+            others=[each for each in head.budgets if each is not budget],
+        )
     return [result._replace(suggestion=cuts.get(result.label)) for result in results]
 
 

@@ -78,7 +78,8 @@ def advise(
     ids: dict[Candidate, str] = {}
 
     def offered(candidates: Sequence[Candidate]) -> list[Candidate]:
-        ranked = worth_making(trials, candidates)
+        is_asked_for = bool(request.ids) or request.percent is not None
+        ranked = worth_making(trials, candidates, is_asked_for=is_asked_for)
         found = {_as_offered(tree, ownership, cut): named[cut] for cut in ranked}
         ids.update(found)
         return list(found)

@@ -37,6 +37,7 @@ class Home(NamedTuple):
 def file_name(title: str) -> str:
     """A name for a file about a title, without its extension."""
     words = re.findall(r"[^\W_]+", re.sub(r"^\W*\d+[.)]", "", title.lower()))
+    words = list(dict.fromkeys(words))  # As in "Build scripts (scripts/)".
     name = "-".join(words[:_NAME_WORDS])[:_NAME_LENGTH].strip("-") or "notes"
     return f"{name}-notes" if name in _RESERVED else name
 

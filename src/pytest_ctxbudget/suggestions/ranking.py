@@ -24,27 +24,37 @@ _BY_HAND = 0.5
 """What a saving counts for in the ranking, if no patch can make it."""
 
 
-def worth_making(trials: Trials, candidates: Sequence[Candidate]) -> list[Candidate]:
-    """Measure the candidates, and give those that are worth making, the best first."""
+def worth_making(
+    trials: Trials, candidates: Sequence[Candidate], *, is_asked_for: bool
+) -> list[Candidate]:
+    """Measure the candidates, and give those that are worth making, the best first.
+
+    One that `is_asked_for`, by its id or for a goal, may be a small share of its budget.
+    """
+    least_share = 0 if is_asked_for else _LEAST_SHARE_OF_A_CHORE
     by_rule: dict[str, list[Candidate]] = {}
     for candidate in candidates:
         by_rule.setdefault(candidate.rule, []).append(candidate)
     # Two dead references on one line are both worth knowing of.
     mends = by_rule.pop(dead_reference.RULE, [])
-    apart = (compatible(trials.tree, _ranked(trials, own)) for own in by_rule.values())
-    return _ranked(trials, itertools.chain(*apart, mends))
+    apart = (compatible(trials.tree, _ranked(trials, own, least_share)) for own in by_rule.values())
+    return _ranked(trials, itertools.chain(*apart, mends), least_share)
 
 
-def best_cut(trials: Trials, others: Sequence[Budget]) -> str | None:
-    """The largest saving for one budget, as a line. Few are tried, since a gate is waiting."""
-    candidates = proposed(trials, others, reads_history=False)
-    ranked = _ranked(trials, shortlist(candidates, _TRIED_FOR_A_FAILURE))
-    if not ranked:
+def best_cut(suggested: Trials, failed: Trials, others: Sequence[Budget]) -> str | None:
+    """Of the cuts that `suggest` has for one budget, the largest in the tier that `failed`.
+
+    Few are tried, since a gate is waiting.
+    """
+    candidates = proposed(suggested, others, reads_history=False)
+    ranked = _ranked(failed, shortlist(candidates, _TRIED_FOR_A_FAILURE))
+    ranked.sort(key=lambda cut: -sum(failed.saves([cut]).values()))
+    best = next((cut for cut in ranked if _ranked(suggested, [cut])), None)
+    if best is None:
         return None
-    best = max(ranked, key=lambda cut: sum(trials.saves([cut]).values()))
-    [(name, saved)] = trials.saves([best]).items()
-    saving = f"{trials.countings[name].figure(saved)} tokens less"
-    gated, unit = trials.saves_by_config([best])[name], trials.meter.counting
+    [(name, saved)] = failed.saves([best]).items()
+    saving = f"{failed.countings[name].figure(saved)} tokens less"
+    gated, unit = failed.saves_by_config([best])[name], failed.meter.counting
     if gated != saved:
         saving += f", or {unit.figure(gated)} in {unit.name}"
     return f"{best.path}:{best.line} ({best.rule}, {saving}). {best.action}"
@@ -72,14 +82,16 @@ def suggestion_for(trials: Trials, cut: Candidate) -> Suggestion:
     )
 
 
-def _ranked(trials: Trials, candidates: Iterable[Candidate]) -> list[Candidate]:
+def _ranked(
+    trials: Trials, candidates: Iterable[Candidate], least_share: float = _LEAST_SHARE_OF_A_CHORE
+) -> list[Candidate]:
     """Those that are worth making, the least risk first, and then what all the hosts save."""
 
     def is_worth_making(cut: Candidate) -> bool:
         if cut.rule == dead_reference.RULE or cut.makes_room >= _LEAST_SAVING_OF_A_CHORE:
             return True
         return any(
-            saved >= _least_saving(cut, trials.tokens[name])
+            saved >= _least_saving(cut, trials.tokens[name] * least_share)
             for name, saved in trials.saves([cut]).items()
         )
 
@@ -92,11 +104,10 @@ def _ranked(trials: Trials, candidates: Iterable[Candidate]) -> list[Candidate]:
     return sorted(filter(is_worth_making, candidates), key=rank)
 
 
-def _least_saving(cut: Candidate, tokens: int) -> float:
-    """What makes a cut worth its trouble, in a budget of so many tokens."""
+def _least_saving(cut: Candidate, notable: float) -> float:
+    """What makes a cut worth its trouble, in a budget where so many tokens are `notable`."""
     if cut.change == "move" or (cut.change == "manual" and cut.risk != "free"):
-        share = min(tokens * _LEAST_SHARE_OF_A_CHORE, _SAVING_THAT_IS_WORTH_A_CHORE)
-        return max(_LEAST_SAVING_OF_A_CHORE, share)
+        return max(_LEAST_SAVING_OF_A_CHORE, min(notable, _SAVING_THAT_IS_WORTH_A_CHORE))
     return _LEAST_SAVING if cut.risk == "judgement" else 1
 
 

@@ -103,7 +103,7 @@ _EVERY_TASK = re.compile(
     r"|(?:before|after) (?:you|every|each|any|commit\w*|push\w*|open\w*|submit\w*|merg\w*))\b",
     re.IGNORECASE,
 )
-_SHOUTS = re.compile(r"\b(?:CRITICAL|IMPORTANT|ALWAYS|MUST|STOP|ONLY|NOT)\b")
+_SHOUTS = re.compile(r"\b(?:CRITICAL|IMPORTANT|ALWAYS|MUST|STOP|ONLY|NOT(?! NULL| EXISTS))\b")
 _REQUIRES = re.compile(
     r"\b(?:must|shall|should|make sure|be sure|ha(?:ve|s) to|needs? to|mandatory|preferred"
     r"|you (?:are|will)|your (?:job|role|task|goal)|(?:if|when|unless) the user"
