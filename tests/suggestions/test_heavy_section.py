@@ -108,6 +108,16 @@ def test_a_procedure_moves_with_its_commands(project):
     assert "make stage" not in left_after(project, f"## Releasing\n\n{steps}")
 
 
+def test_the_pointer_over_an_extract_claims_no_text_that_only_stays(project):
+    text = (
+        f"# Title\n## Jobs\n### Mail\n{FACTS}- Never drain it.\n### Bills\n{FACTS}"
+        "### Running\n`make jobs`\n## Rest\nHi.\n"
+    )
+    left = left_after(project, text)
+    assert "make jobs" not in project.read("agent-docs/jobs.md")
+    assert "(Mail; Bills). What follows is only an extract, and the rest is there.\n" in left
+
+
 def test_a_schema_moves_although_sql_is_in_capitals(project):
     columns = "".join(f"  amount_{n} INTEGER NOT NULL,\n" for n in range(30))
     schema = f"```sql\nCREATE TABLE IF NOT EXISTS bills (\n{columns});\n```\n"

@@ -28,7 +28,7 @@ _LEAST_OF_A_LAYOUT = 250
 _MOST_LABELS = 5
 _MOST_SCOPES_TRIED = 40
 """Each try loads the hosts again. Later sections are offered behind a pointer instead."""
-_ONLY_AN_EXTRACT = ". It has the full text, of which only an extract is below"
+_ONLY_AN_EXTRACT = ". What follows is only an extract, and the rest is there"
 """What stays would otherwise read as the whole, with holes."""
 _POINTED = "behind a line that says when to read it"
 
