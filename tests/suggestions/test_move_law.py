@@ -26,7 +26,7 @@ MENTIONS = {"web": "`web/ui/a.ts` and `web/b.ts`", "store": "`store/b.py`", "sql
 FACT = re.compile(r"[Ff]act (\w+)-(\d+)")
 
 
-def section(dice, numbers):
+def section(dice, numbers, *, may_stay):
     subject = dice.choice([*WORK, "history", "history"])
 
     def fact():
@@ -38,7 +38,8 @@ def section(dice, numbers):
     text += "".join(f"- {fact()}.\n" for _ in range(12)) + "\n"
     if dice.random() < 0.4:
         text += f"Never drop what fact {subject}-{next(numbers)} describes.\n\n"
-    if dice.random() < 0.4:
+    if may_stay and dice.random() < 0.4:
+        # A paragraph with a rule in it is never shortened, and this one keeps its section.
         account = " ".join(f"{fact()}." for _ in range(20))
         text += f"{fact()}. Never drop a crate. {account}\n\n"
     if dice.random() < 0.5:
@@ -51,7 +52,9 @@ def lay_out(project, dice):
     ending = dice.choice(["\n", "\n", "\r\n"])
 
     def document():
-        text = "# Notes\n\n" + "".join(section(dice, numbers) for _ in range(dice.randint(2, 3)))
+        sections = [section(dice, numbers, may_stay=n > 0) for n in range(dice.randint(2, 3))]
+        dice.shuffle(sections)
+        text = "# Notes\n\n" + "".join(sections)
         return (text.rstrip() + dice.choice(["", "\n"])).replace("\n", ending)
 
     files = dict.fromkeys([*WORK.values(), "web/b.ts", "plan.png"], "x\n")
