@@ -5,6 +5,11 @@ from pytest_ctxbudget.project.opening import open_project
 from pytest_ctxbudget.suggestions.candidates import Subject
 
 
+def facts(count):
+    """Lines that only describe, and so may move."""
+    return "".join(f"- The queue number {n} holds the jobs of one region.\n" for n in range(count))
+
+
 def hosts(project, *names):
     return project.config("".join(f"[hosts.{name}]\nmax_tokens = 100000\n" for name in names))
 

@@ -7,10 +7,10 @@ from pytest_ctxbudget.project.opening import open_project
 from pytest_ctxbudget.suggestions.ranking import best_cut
 from pytest_ctxbudget.suggestions.rules.heavy_section import find
 from pytest_ctxbudget.suggestions.trials import Trials
-from tests.suggestions.proposing import always_loaded, carry_out, hosts, proposed
+from tests.suggestions.proposing import always_loaded, carry_out, facts, hosts, proposed
 from tests.support import REFERENCE, prompt
 
-FACTS = "".join(f"- The queue number {n} holds the jobs of one region.\n" for n in range(20))
+FACTS = facts(20)
 
 
 def cuts(project, text, files=None):

@@ -7,6 +7,7 @@ import sys
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.suggestions.proposing import facts
 from tests.support import prompt
 
 RULE = (
@@ -25,8 +26,7 @@ BANS = "## Style\n\n" + "".join(f"- Never drop the table of region {n}.\n" for n
 
 
 def queues(count):
-    facts = (f"- The queue number {n} holds the jobs of one region.\n" for n in range(count))
-    return f"## Queues\n\n{''.join(facts)}"
+    return f"## Queues\n\n{facts(count)}"
 
 
 def advice(project, *arguments, **options):

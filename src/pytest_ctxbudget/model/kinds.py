@@ -136,6 +136,7 @@ GROUPS = Kind(
 )
 CATALOGUE = "catalogue"
 """The name of the discovered group that holds every listing."""
+CATALOGUE_LABEL = f"{GROUPS.name}.{CATALOGUE}"
 HOST_STARTS = Kind(
     "hosts",
     description="All that an agent program loads on every turn.",

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from pytest_ctxbudget.model.advice import Advice, Figures, Risk, Suggestion, screenful
-from pytest_ctxbudget.model.kinds import CATALOGUE, GROUPS
+from pytest_ctxbudget.model.kinds import CATALOGUE_LABEL
 from pytest_ctxbudget.model.words import amount, number
 from pytest_ctxbudget.render.blocks import (
     Blocks,
@@ -27,7 +27,6 @@ from pytest_ctxbudget.render.json_values import counting_json
 SCHEMA = 1
 _INDENT = " " * 7
 _MOST_NAMED = 3
-_CATALOGUE = f"{GROUPS.name}.{CATALOGUE}"
 _LARGE = 3000
 _LITTLE = 0.1
 _HEADINGS: dict[Risk, str] = {
@@ -202,12 +201,11 @@ def _how_to_pick(advice: Advice) -> Blocks:
 
 def _catalogue_legend(advice: Advice) -> Blocks:
     """Say what the catalogue is, unless the user asked for it by name."""
-    if _CATALOGUE not in advice.tokens or _CATALOGUE in advice.command:
+    if CATALOGUE_LABEL not in advice.tokens or CATALOGUE_LABEL in advice.command:
         return []
     listed = "the name and description of each skill, agent and command here"
-    return [
-        Prose(f"{literal(_CATALOGUE)} is {listed}, which every request pays for once installed.")
-    ]
+    name = literal(CATALOGUE_LABEL)
+    return [Prose(f"{name} is {listed}, which every request pays for once installed.")]
 
 
 def _method(advice: Advice) -> str:
@@ -305,7 +303,9 @@ def _conclusions(advice: Advice) -> Iterator[str]:
             yield f"That is the costliest host. For another, run `{other}`."
     elif not advice.suggestions:
         yield "Nothing to cut was found."
-    if not (goal or advice.picked or advice.costliest == _CATALOGUE) and _is_mostly_kept(advice):
+    if not (goal or advice.picked or advice.costliest == CATALOGUE_LABEL) and _is_mostly_kept(
+        advice
+    ):
         yield (
             f"Most of what {name} loads stays, since text with rules in it is never offered. "
             "`ctxbudget audit` shows the heaviest sections, to shorten by hand."

@@ -34,6 +34,13 @@ def edited(text: str, edits: Iterable[LineEdit]) -> str:
     return result.removesuffix("\n").removesuffix("\r") if unfinished else result
 
 
+def replaced_lines(tree: Tree, cut: Candidate) -> list[str]:
+    """The lines of its own file that a cut takes out or rewrites, without their line feeds."""
+    lines = tree.text(cut.path).split("\n")
+    own = [edit for edit in cut.edits if edit.path == cut.path]
+    return [line for edit in own for line in lines[edit.start - 1 : edit.stop - 1]]
+
+
 def edits_by_file(tree: Tree, candidates: Iterable[Candidate]) -> dict[str, list[LineEdit]]:
     """By real path, so that two names for one file edit the same text.
 

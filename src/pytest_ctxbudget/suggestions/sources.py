@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.suggestions.candidates import Candidate, Subject
 from pytest_ctxbudget.suggestions.moves import ownership_in
+from pytest_ctxbudget.suggestions.overlay import replaced_lines
 
 _CHARS_THAT_TELL = 40
 """Two files may share a shorter line by chance."""
@@ -31,7 +32,6 @@ def at_their_source(subject: Subject, cuts: Iterable[Candidate]) -> Iterator[Can
 
 
 def _longest_line(subject: Subject, cut: Candidate) -> str:
-    lines = subject.tree.text(cut.path).split("\n")
-    own = [edit for edit in cut.edits if edit.path == cut.path]
-    touched = [line for edit in own for line in lines[edit.start - 1 : edit.stop - 1]]
-    return max(touched or [lines[cut.line - 1]], key=len)
+    if replaced := replaced_lines(subject.tree, cut):
+        return max(replaced, key=len)
+    return subject.tree.text(cut.path).split("\n")[cut.line - 1]

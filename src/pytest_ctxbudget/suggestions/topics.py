@@ -118,16 +118,14 @@ def _without_scraps(family: list[ReadSection]) -> list[ReadSection]:
 
 def _with_whole_procedures(family: list[ReadSection]) -> list[ReadSection]:
     """Half a procedure is of no use in either place, so its steps leave together or not at all."""
-    if family[0].need == "occasion":
-        steps = [each for each in family if headings.is_numbered(each.title)]
-        is_whole = _mostly_leaves(family) and not any(map(_stays_whole, steps))
-        return family if is_whole else [each.staying() for each in family]
-    if not any(headings.is_step(each.title) for each in family):
-        return family
     steps = [each for each in family if headings.is_numbered(each.title)]
-    if not any(map(_stays_whole, steps)):
-        return family
-    return [each.staying() if each in steps else each for each in family]
+    a_step_stays = any(map(_stays_whole, steps))
+    if family[0].need == "occasion":
+        is_whole = _mostly_leaves(family) and not a_step_stays
+        return family if is_whole else [each.staying() for each in family]
+    if a_step_stays and any(headings.is_step(each.title) for each in steps):
+        return [each.staying() if each in steps else each for each in family]
+    return family
 
 
 def _stays_whole(section: ReadSection) -> bool:

@@ -16,7 +16,7 @@ from pytest_ctxbudget.model.budgets import Budget, Finding
 from pytest_ctxbudget.model.config import TARGET, Config
 from pytest_ctxbudget.model.cost import Priced
 from pytest_ctxbudget.model.errors import UserError
-from pytest_ctxbudget.model.kinds import CATALOGUE, GROUPS, HOST_STARTS
+from pytest_ctxbudget.model.kinds import CATALOGUE, CATALOGUE_LABEL, HOST_STARTS
 from pytest_ctxbudget.model.tiers import PEAK, TIERS
 from pytest_ctxbudget.model.usage import DEFAULT_DAYS, UsageReport
 from pytest_ctxbudget.model.words import nearest, printable
@@ -105,7 +105,7 @@ def _catalogue(
 ) -> list[Budget]:
     """The listing of a plugin or a catalogue. Elsewhere it is cut only if it is named."""
     if label:
-        is_named = label == f"{GROUPS.name}.{CATALOGUE}" and not chosen
+        is_named = label == CATALOGUE_LABEL and not chosen
         return _unpaid_catalogue(tree, ()) if is_named else []
     sent = [tokens_in(host, "sent", meter) for host in chosen]
     unpaid = _unpaid_catalogue(tree, chosen)

@@ -11,6 +11,7 @@ from pytest_ctxbudget.suggestions.candidates import Candidate, Subject
 from pytest_ctxbudget.suggestions.loaded_files import LoadedFile
 from pytest_ctxbudget.suggestions.moves import in_step, twins_of
 from pytest_ctxbudget.suggestions.named_paths import names_a_place
+from pytest_ctxbudget.suggestions.overlay import replaced_lines
 from pytest_ctxbudget.suggestions.ownership import is_for_agents
 from pytest_ctxbudget.suggestions.rules.eager_import import imports_in
 from pytest_ctxbudget.suggestions.sources import at_their_source
@@ -108,9 +109,7 @@ def _past_a_cap(subject: Subject, real: str, cut: Candidate) -> Candidate:
         is_capped = any(each.rule == "instructions-cap" and each.path for each in budget.findings)
         lines_sent = sum(part.text.count("\n") for part in budget.sent if part.real == real)
         if is_capped and cut.line < lines_sent:
-            lines = subject.tree.text(cut.path).split("\n")
-            own = [edit for edit in cut.edits if edit.path == cut.path]
-            gone = [line for edit in own for line in lines[edit.start - 1 : edit.stop - 1]]
+            gone = replaced_lines(subject.tree, cut)
             action = f"{cut.action} It makes room for text that {budget.name} now cuts off."
             return cut._replace(action=action, makes_room=subject.count("\n".join(gone)))
     return cut
