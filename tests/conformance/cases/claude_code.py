@@ -330,17 +330,24 @@ CASES = {
             **skills(a="description: MARKSKILL"),
             SETTINGS: settings(agent="a", permissions={"deny": ["Skill"]}),
         },
-        known={"size": "the client's own prompt, which the agent replaces, is not subtracted"},
     ),
-    "a-main-agent-with-few-tools": Case(
-        {
-            **agents(a="name: a\ndescription: MARKENTRY\ntools: Read, Bash"),
-            **skills(a="description: MARKSKILL"),
-            "CLAUDE.md": "MARKRULES\n",
-            SETTINGS: settings(agent="a"),
-        },
-        known={"size": "the client's own prompt and tools, which go, are not subtracted"},
-    ),
+    **{
+        f"a-main-agent-{name}": Case(
+            {
+                **agents(a=f"name: a\ndescription: MARKENTRY\n{keys}"),
+                **skills(a="description: MARKSKILL"),
+                "CLAUDE.md": "MARKRULES\n" + "Keep each change small.\n" * lines,
+                SETTINGS: settings(agent="a"),
+            }
+        )
+        # The lines are just enough that `sent` stays above zero.
+        for name, keys, lines in (
+            ("with-every-tool", "tools: '*'", 500),
+            ("with-few-tools", "tools: Read, Bash", 2100),
+            ("that-names-other-tools", "tools: Read, Grep, Glob, WebFetch", 2100),
+            ("without-bash", "disallowedTools: Bash", 700),
+        )
+    },
     "quotes-and-collections": Case(
         {
             **skills(**{name: f"description: {text}" for name, text in SLIPS.items()}),

@@ -6,6 +6,7 @@ from pytest_ctxbudget.hosts.claude_code import (
     imports,
     instructions,
     listings,
+    main_agent,
     memory,
     skills,
     subagents,
@@ -26,6 +27,7 @@ from pytest_ctxbudget.hosts.record import Attachments, Host
 from pytest_ctxbudget.hosts.steps.hooks import NESTED, PLAIN, Cap, HookRules
 from pytest_ctxbudget.hosts.steps.launch import Launch
 from pytest_ctxbudget.inventory.layouts import Servers
+from pytest_ctxbudget.markdown.frontmatter import Frontmatter
 from pytest_ctxbudget.model.budgets import Wrapping
 
 
@@ -39,13 +41,14 @@ def load(launch: Launch) -> None:
     wording.add_wording(launch, settings)
     found = agents.find_agents(launch, settings)
     main = found.get(settings.text("agent"))
-    has_skills = not main or agents.has_tool(main.front, "Skill")
+    front = main.front if main else Frontmatter()
+    has_skills = agents.has_tool(front, "Skill")
     scoped = listings.list_skills(launch, settings) if has_skills else []
     if main:
-        agents.add_main_agent(launch, main)
-    if not main or agents.has_tool(main.front, "Agent"):
+        main_agent.add_main_agent(launch, settings, main)
+    if agents.has_tool(front, "Agent"):
         agents.list_agents(launch, settings, found)
-    built_in.adjust_tools(launch, settings)
+    built_in.adjust_tools(launch, settings, front)
     files.add_what_loads_later()
     if has_skills:
         later = LaterSkills(launch, settings)

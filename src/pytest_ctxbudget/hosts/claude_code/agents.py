@@ -1,6 +1,5 @@
-"""The subagents that Claude Code lists, and the one that its settings make the main agent."""
+"""The subagents that Claude Code lists."""
 
-from pytest_ctxbudget.hosts.claude_code.memory import add_memory
 from pytest_ctxbudget.hosts.claude_code.plugins import PLUGINS, enabled_plugins, listed_names
 from pytest_ctxbudget.hosts.claude_code.settings import denied, lacks_tool, with_current_names
 from pytest_ctxbudget.hosts.claude_code.skills import within_size
@@ -32,11 +31,17 @@ def find_agents(launch: Launch, settings: Settings) -> dict[str, Prompt]:
     return agents
 
 
+def only_tools(front: Frontmatter) -> set[str]:
+    """The tools to which an agent's frontmatter limits it. Empty if it sets no such limit."""
+    tools = {each.partition("(")[0] for each in with_current_names(front.items("tools"))}
+    return set() if "*" in tools else tools
+
+
 def has_tool(front: Frontmatter, tool: str) -> bool:
     """Whether an agent's frontmatter leaves it this tool."""
-    tools = {each.partition("(")[0] for each in with_current_names(front.items("tools"))} or {"*"}
+    only = only_tools(front)
     refused = with_current_names(front.items("disallowedTools"))
-    return bool(tools & {"*", tool}) and tool not in refused
+    return (not only or tool in only) and tool not in refused
 
 
 def list_agents(launch: Launch, settings: Settings, agents: dict[str, Prompt]) -> None:
@@ -54,12 +59,6 @@ def list_agents(launch: Launch, settings: Settings, agents: dict[str, Prompt]) -
     for name, size in _BUILT_IN.items():
         if name in agents or f"Agent({name})" in refused:
             launch.send_saving(f"subagent {name}", size)
-
-
-def add_main_agent(launch: Launch, agent: Prompt) -> None:
-    text = agent.body + agent.front.text("initialPrompt")
-    launch.add_and_send(agent.path, text, "instructions", "main agent", text.strip())
-    add_memory(launch, agent.front)
 
 
 def _of_plugin(launch: Launch, plugin: DeclaredPlugin) -> dict[str, Prompt]:

@@ -3,8 +3,15 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from pytest_ctxbudget.hosts.claude_code.settings import has_env_flag, has_no_workflows, lacks_tool
+from pytest_ctxbudget.hosts.claude_code.agents import has_tool, only_tools
+from pytest_ctxbudget.hosts.claude_code.settings import (
+    has_env_flag,
+    has_no_git_instructions,
+    has_no_workflows,
+    lacks_tool,
+)
 from pytest_ctxbudget.hosts.steps.launch import Launch
+from pytest_ctxbudget.markdown.frontmatter import Frontmatter
 from pytest_ctxbudget.model.budgets import Wrapping
 from pytest_ctxbudget.parts.settings import Settings
 
@@ -44,20 +51,55 @@ _TOOLS = {
     "Write": Wrapping(640, 142),
 }
 """What goes with each tool that is not deferred: its listing too, less what stands in for it."""
+_BASH_ALONE = Wrapping(4607, 1077)
+"""Nothing stands in for Bash if it is the main agent that lacks it."""
+_BASH_WITHOUT_GIT = Wrapping(3173, 726)
+_SEARCH_TOOLS = {"Glob": Wrapping(746, 160), "Grep": Wrapping(3379, 808)}
+"""The client offers these only where it has no Bash."""
+_TOOL_SEARCH = Wrapping(1640, 375)
+"""With the names of the tools that it defers."""
 _DEFERRED_TOOLS = Wrapping(28_809, 6925)
+_EACH_DEFERRED_TOOL = {
+    "CronCreate": Wrapping(4916, 1253),
+    "CronDelete": Wrapping(428, 97),
+    "CronList": Wrapping(278, 64),
+    "EnterWorktree": Wrapping(4028, 932),
+    "ExitWorktree": Wrapping(3014, 698),
+    "Monitor": Wrapping(7580, 1888),
+    "NotebookEdit": Wrapping(1628, 392),
+    "SendMessage": Wrapping(6212, 1443),
+    "TaskStop": Wrapping(790, 176),
+    "WebFetch": Wrapping(1083, 248),
+    "WebSearch": Wrapping(864, 186),
+}
 _WORKFLOW_GUIDE = Wrapping(17_985, 4200)
 """The text of `workflow-authoring`, which the tool Workflow holds if that skill is not listed."""
 
 
-def adjust_tools(launch: Launch, settings: Settings) -> None:
-    """Count the client's own text that comes or goes with a tool."""
-    for tool, size in _TOOLS.items():
-        if lacks_tool(settings, tool):
-            launch.send_saving(f"tool {tool}", size)
-    if lacks_tool(settings, "ToolSearch"):
+def adjust_tools(launch: Launch, settings: Settings, main: Frontmatter) -> None:
+    """Count the client's own text that comes or goes with a tool. The main agent may limit them."""
+
+    def has(tool: str) -> bool:
+        return has_tool(main, tool) and not lacks_tool(settings, tool)
+
+    sizes = dict(_TOOLS)
+    by_name: dict[str, Wrapping] = {}  # Those that load only because the main agent names them.
+    if not has_tool(main, "Bash"):
+        sizes["Bash"] = _BASH_WITHOUT_GIT if has_no_git_instructions(settings) else _BASH_ALONE
+        by_name |= _SEARCH_TOOLS
+    only = only_tools(main)
+    if not has("ToolSearch") and only:
+        sizes["ToolSearch"] = _TOOL_SEARCH
+        by_name |= _EACH_DEFERRED_TOOL
+    elif not has("ToolSearch"):
         launch.send_frame("built-in tools, with no tool search", _DEFERRED_TOOLS)
-    has_guide_skill = not lacks_tool(settings, "Skill") and _is_on(settings, "workflow-authoring")
-    if not has_guide_skill and not lacks_tool(settings, "Workflow"):
+    for tool, size in sizes.items():
+        if not has(tool):
+            launch.send_saving(f"tool {tool}", size)
+    for tool, size in by_name.items():
+        if tool in only and has(tool):
+            launch.send_frame(f"built-in tool {tool}", size)
+    if has("Workflow") and not (has("Skill") and _is_on(settings, "workflow-authoring")):
         launch.send_frame("tool Workflow, with no workflow-authoring skill", _WORKFLOW_GUIDE)
 
 

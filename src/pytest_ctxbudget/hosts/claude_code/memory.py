@@ -2,7 +2,7 @@
 
 import textwrap
 
-from pytest_ctxbudget.hosts.claude_code.settings import has_env_flag
+from pytest_ctxbudget.hosts.claude_code.settings import has_no_auto_memory
 from pytest_ctxbudget.hosts.steps.launch import Launch
 from pytest_ctxbudget.markdown.frontmatter import Frontmatter
 from pytest_ctxbudget.model.budgets import Wrapping
@@ -13,7 +13,7 @@ _MAX_MEMORY_LINES = 200
 _MAX_MEMORY_CHARS = 25_000
 _MEMORY_GUIDE = Wrapping(13_000, 2730)
 _AUTO_MEMORY = Wrapping(213, 51)
-_AUTO_MEMORY_GUIDE = Wrapping(2076, 459)
+AUTO_MEMORY_GUIDE = Wrapping(2076, 459)
 
 
 def add_memory(launch: Launch, front: Frontmatter) -> None:
@@ -28,9 +28,8 @@ def add_memory(launch: Launch, front: Frontmatter) -> None:
 
 def add_auto_memory(launch: Launch, settings: Settings) -> None:
     """Add the memory in `autoMemoryDirectory`, if that is a folder of the repository."""
-    is_disabled = has_env_flag(settings, "CLAUDE_CODE_DISABLE_AUTO_MEMORY")
-    if is_disabled or settings.is_off("autoMemoryEnabled"):
-        launch.send_saving("auto memory", _AUTO_MEMORY_GUIDE)
+    if has_no_auto_memory(settings):
+        launch.send_saving("auto memory", AUTO_MEMORY_GUIDE)
         return
     for folder in settings.texts("autoMemoryDirectory"):
         start, *steps = folder.replace("\\", "/").rstrip("/").split("/")

@@ -100,6 +100,16 @@ def has_no_workflows(settings: Settings) -> bool:
     return is_disabled or has_env_flag(settings, "CLAUDE_CODE_DISABLE_WORKFLOWS")
 
 
+def has_no_git_instructions(settings: Settings) -> bool:
+    is_disabled = has_env_flag(settings, "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS")
+    return is_disabled or settings.is_off("includeGitInstructions")
+
+
+def has_no_auto_memory(settings: Settings) -> bool:
+    is_disabled = has_env_flag(settings, "CLAUDE_CODE_DISABLE_AUTO_MEMORY")
+    return is_disabled or settings.is_off("autoMemoryEnabled")
+
+
 def _has_no_tool_search(settings: Settings) -> bool:
     is_off = str(settings.last("env", "ENABLE_TOOL_SEARCH")).lower() in ("false", "0")
     return is_off or has_env_flag(settings, "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS")

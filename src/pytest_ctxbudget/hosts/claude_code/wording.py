@@ -1,6 +1,6 @@
 """The settings that change how Claude Code writes: its style, language and attribution."""
 
-from pytest_ctxbudget.hosts.claude_code.settings import has_env_flag
+from pytest_ctxbudget.hosts.claude_code.settings import has_no_git_instructions
 from pytest_ctxbudget.hosts.steps.launch import Launch, Prompt
 from pytest_ctxbudget.model.budgets import Wrapping
 from pytest_ctxbudget.parts.settings import Settings
@@ -31,8 +31,7 @@ def add_wording(launch: Launch, settings: Settings) -> None:
     for language in settings.texts("language"):
         # The instruction to answer in a language names it three times.
         launch.send_frame("language", _LANGUAGE, text=f" {language}" * 3)
-    is_disabled = has_env_flag(settings, "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS")
-    if is_disabled or settings.is_off("includeGitInstructions"):
+    if has_no_git_instructions(settings):
         launch.send_saving("git instructions", _GIT_INSTRUCTIONS)
     else:
         _add_attribution(launch, settings)
