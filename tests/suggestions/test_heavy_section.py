@@ -118,6 +118,18 @@ def test_the_pointer_over_an_extract_claims_no_text_that_only_stays(project):
     assert "(Mail; Bills). What follows is only an extract, and the rest is there.\n" in left
 
 
+def test_a_pointer_in_a_skill_starts_from_the_root_if_a_host_imports_it(project):
+    path = "skills/mail/SKILL.md"
+    project.write({path: prompt(body=f"## Queues\n\n{FACTS}")}).commit()
+    as_a_skill = project.cli("suggest", "skills.mail", "--format", "json").stdout
+    (cut,) = json.loads(as_a_skill)["suggestions"]
+    patch = project.cli("suggest", "skills.mail", "--diff", "--pick", cut["id"]).stdout
+    assert "Read `references/queues.md`" in patch
+    (candidate,) = cuts(project, f"@{path}\n")
+    carry_out(project, candidate)
+    assert "Read `skills/mail/references/queues.md`" in project.read(path)
+
+
 def test_a_schema_moves_although_sql_is_in_capitals(project):
     columns = "".join(f"  amount_{n} INTEGER NOT NULL,\n" for n in range(30))
     schema = f"```sql\nCREATE TABLE IF NOT EXISTS bills (\n{columns});\n```\n"

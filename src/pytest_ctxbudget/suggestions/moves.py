@@ -279,7 +279,8 @@ class _Mover:
     def move(self, holders: Sequence[Home], arrivals: Sequence[LineEdit], when: str) -> TextMove:
         """The whole move. It leaves a pointer if `when` says when to follow it."""
         tree, first = self._tree, holders[0].path
-        skill = homes.skill_around(tree, self.names[0])
+        # A host that imports a skill's file does not tell the agent of that skill's folder.
+        skill = "" if self.hosts else homes.skill_around(tree, self.names[0])
         written = first.removeprefix(f"{skill}/")
         pointer = f"Read `{written}` {when}." if when else ""
         gone = self._lines.gone(keeps_top=bool(pointer))
