@@ -19,6 +19,19 @@ NESTED = {
 CODE = {"pkg/a.py": "print('MARKREAD')\n"}
 
 
+def waiting_for(path):
+    """A plugin that holds OpenCode after a read, since it starts a language server unawaited."""
+    script = f"""export const Wait = async () => ({{
+  "tool.execute.after": async () => {{
+    const files = process.getBuiltinModule("fs")
+    for (let tries = 0; tries < 200 && !files.existsSync("{path}"); tries++)
+      await new Promise((resume) => setTimeout(resume, 50))
+  }},
+}})
+"""
+    return {".opencode/plugin/wait.js": script}
+
+
 @pytest.mark.parametrize("allowed", [False, True], ids=["guarded", "allowed"])
 @pytest.mark.parametrize("host", NESTED)
 def test_a_read_runs_and_imports_nothing_unless_allowed(repository, tmp_path, host, allowed):
@@ -29,6 +42,8 @@ def test_a_read_runs_and_imports_nothing_unless_allowed(repository, tmp_path, ho
     armed = armed_for_a_read(mocks)[host]
     settings = {name: json.dumps(values) for name, values in armed.programs.items()}
     nested = {NESTED[host]: f"MARKNESTED @{outside} and @../../../..{outside}\n"}
+    if host == "opencode":
+        settings |= waiting_for(mocks.fired / "language-server")
     root = repository(CODE | nested | settings)
 
     read = observe(
