@@ -52,10 +52,11 @@ def test_a_skills_broken_link_is_told_once(project):
     assert dead_notes(project) == [".claude/skills/a/SKILL.md:5 has a broken link to gone.md."]
 
 
-def test_a_template_s_links_are_for_another_place(project):
-    cite(project, "See [the plan](plan.md).\n", "templates/CLAUDE.md").commit()
+@pytest.mark.parametrize("folder", ["templates", "archive"])
+def test_links_for_another_place_or_time_are_no_alarm(project, folder):
+    cite(project, "See [the plan](plan.md).\n", f"{folder}/CLAUDE.md").commit()
     assert dead_notes(project) == []
-    project.git("mv", "templates", "web")
+    project.git("mv", folder, "web")
     assert dead_notes(project) == ["web/CLAUDE.md:1 has a broken link to plan.md."]
 
 
@@ -107,6 +108,11 @@ def test_a_shallow_clone_shows_only_the_broken_links(project, tmp_path_factory):
 def dead_suggestions(project):
     listed = json.loads(project.cli("suggest", "--format", "json").stdout)["suggestions"]
     return {each["change"]: each for each in listed if each["rule"] == "dead-reference"}
+
+
+def test_no_line_gets_a_new_path_twice(project):
+    cite(project, "The jobs are in `src/old.py` and `src/new.py`.\n").commit()
+    assert list(dead_suggestions(project)) == ["manual"]
 
 
 def test_a_picked_suggestion_mends_the_renamed_paths(project):

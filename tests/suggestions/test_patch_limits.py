@@ -88,6 +88,12 @@ def test_a_little_padding_is_not_worth_a_fight_with_a_formatter(project):
     assert advice(project)["suggestions"] == []
 
 
+def test_ruled_lines_are_no_repeat(project):
+    parts = "".join(f"Part {n}.\n\n{'-' * 60}\n\n" for n in range(12))
+    project.write({"CLAUDE.md": parts}).commit()
+    assert of_rule(advice(project), "repeated-text") == []
+
+
 def test_a_readme_keeps_the_padding_that_people_read(project):
     project.write({"CLAUDE.md": "@README.md\n", "README.md": TABLE}).commit()
     assert advice(project)["suggestions"] == []
@@ -110,6 +116,10 @@ def test_repeated_lines_of_imported_source_are_not_even_advice(project):
         ({"CLAUDE.md": TABLE, ".gitattributes": "*.md linguist-generated\n"}, "looks generated"),
         ({"CLAUDE.md": TABLE, "AGENTS.md": TABLE}, "has a copy in"),
         ({"CLAUDE.md": TABLE * 9, ".prettierrc": "{}"}, "see .prettierrc"),
+        (
+            {"CLAUDE.md": TABLE * 9, ".pre-commit-config.yaml": "- id: mdformat\n"},
+            "see .pre-commit",
+        ),
     ],
 )
 def test_padding_stays_in_a_file_that_is_not_the_patch_s_to_edit(project, files, reason):

@@ -23,6 +23,7 @@ from pytest_ctxbudget.trees.tree import Tree
 
 DEAD_REFERENCE = "dead-reference"
 
+_NOT_IN_USE = {"templates", "archive", "archived"}
 _NEARBY = 120
 _EXPECTS_NO_FILE = re.compile(
     r"\b(?:removed|deleted|renamed|moved|retired|replaced|replaces|formerly|former|previously"
@@ -161,8 +162,11 @@ def _agent_files(tree: Tree, budgets: Iterable[Budget]) -> dict[str, str]:
 
 
 def _is_for_another_place(real: str) -> bool:
-    """The paths in an installed file or a template start from where it is copied to."""
-    return real.startswith(TARGET) or "/templates/" in f"/{real}"
+    """The paths in an installed file or a template start from where it is copied to.
+
+    Those in an archive are as they were on the day that it was put there.
+    """
+    return real.startswith(TARGET) or not _NOT_IN_USE.isdisjoint(real.split("/")[:-1])
 
 
 def _missing_in(

@@ -11,6 +11,7 @@ from pytest_ctxbudget.model.errors import UnreadableError
 Kind = Literal["heading", "paragraph", "item", "code", "comment"]
 
 _ITEM = re.compile(r"(?:[-+*]|[0-9]{1,9}[.)])\s")
+_RULED_LINE = re.compile(r"[-_*]{3,}+\s*+")
 _TAG_LINE = re.compile(r"^[ \t>]*+</?[A-Za-z][\w-]*+(?:[\s>]|/>)", re.MULTILINE)
 _NAMED_FENCE = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+)[ \t]*+\w", re.MULTILINE)
 _KINDS: dict[str, Kind] = {
@@ -35,6 +36,10 @@ class Passage(NamedTuple):
         """The same however prose is wrapped."""
         keeps_spaces = self.kind == "code" or "```" in self.text
         return self.text if keeps_spaces else " ".join(self.text.split())
+
+    @property
+    def is_ruled_line(self) -> bool:
+        return bool(_RULED_LINE.fullmatch(self.text))
 
     @property
     def level(self) -> int:

@@ -5,6 +5,7 @@ It saves nothing and reads history, so it is not among the rules that a failing 
 
 import itertools
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import quote
 
@@ -22,6 +23,7 @@ from pytest_ctxbudget.trees.tree import Tree
 RULE = DEAD_REFERENCE
 
 _NAMED = 2
+_WORD = re.compile(r"[\w./@-]++")
 
 
 def find(subject: Subject) -> Iterator[Candidate]:
@@ -38,11 +40,19 @@ def _in_every_file(subject: Subject) -> Iterator[Candidate]:
     dead = dead_references(tree.origin.git_index.git, tree, missing)
     for real, group in itertools.groupby(dead, key=lambda each: each.file):
         path, in_file = tree.shown(real), list(group)
-        if renamed := [each for each in in_file if each.new_path]:
+        lines = tree.text(path).split("\n")
+        if renamed := [each for each in in_file if _can_be_mended(each, lines)]:
             cut = _cut(path, "Mend", renamed)
             yield cut._replace(change="edit", edits=tuple(_mended(tree, path, renamed)))
-        if lost := [each for each in in_file if not each.new_path]:
+        if lost := [each for each in in_file if each not in renamed]:
             yield _cut(path, "Correct or delete", lost)
+
+
+def _can_be_mended(dead: DeadReference, lines: Sequence[str]) -> bool:
+    """A line that has the new path already would then have it twice."""
+    return bool(dead.new_path) and _respelled(dead) not in _WORD.findall(
+        lines[dead.citation.line - 1]
+    )
 
 
 def _cut(path: str, verb: str, dead: Sequence[DeadReference]) -> Candidate:

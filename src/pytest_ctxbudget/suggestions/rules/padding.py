@@ -29,11 +29,16 @@ _FORMATTERS = (
     ".mdformat.",
 )
 """How the settings files begin of the formatters that line up tables."""
+_HOOKS = ".pre-commit-config.yaml"
+_RUNS_A_FORMATTER = re.compile(r"\bid: *+(?:mdformat|prettier|dprint)\b")
 
 
 def find(subject: Subject) -> Iterator[Candidate]:
     tree = subject.tree
     formatters = sorted(name for name in tree.listing(tree.at("")) if name.startswith(_FORMATTERS))
+    hooks = tree.content(tree.shown(_HOOKS))
+    if isinstance(hooks, str) and _RUNS_A_FORMATTER.search(hooks):
+        formatters.append(_HOOKS)
     least = _LEAST_AGAINST_A_FORMATTER if formatters else _LEAST_TOKENS
     for real, part in subject.loaded_files().items():
         text = tree.text(part.path)

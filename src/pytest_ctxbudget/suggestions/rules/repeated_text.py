@@ -202,7 +202,8 @@ class _Search:
 
 
 def _counts(passage: Passage) -> bool:
-    return passage.kind not in ("heading", "comment") and not _IMPORT.search(passage.text)
+    says_something = passage.kind not in ("heading", "comment") and not passage.is_ruled_line
+    return says_something and not _IMPORT.search(passage.text)
 
 
 def _can_import(part: Part, other: Part) -> bool:
