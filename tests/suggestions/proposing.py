@@ -3,6 +3,7 @@
 from pytest_ctxbudget.gate.evaluation import run_gate
 from pytest_ctxbudget.project.opening import open_project
 from pytest_ctxbudget.suggestions.candidates import Subject
+from pytest_ctxbudget.suggestions.rules import heavy_section
 
 
 def facts(count):
@@ -34,3 +35,16 @@ def carry_out(project, candidate):
 
 def always_loaded(project, host):
     return project.report().paths(f"hosts.{host}")
+
+
+def cuts(project, text, files=None):
+    """The cuts of the sections of a CLAUDE.md."""
+    project.write({"CLAUDE.md": text, **(files or {})}).commit()
+    return proposed(hosts(project, "claude-code"), heavy_section.find)
+
+
+def left_after(project, text, files=None):
+    (candidate,) = cuts(project, text, files)
+    assert candidate.change == "move"
+    carry_out(project, candidate)
+    return project.read("CLAUDE.md")

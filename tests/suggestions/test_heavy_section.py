@@ -7,22 +7,19 @@ from pytest_ctxbudget.project.opening import open_project
 from pytest_ctxbudget.suggestions.ranking import best_cut
 from pytest_ctxbudget.suggestions.rules.heavy_section import find
 from pytest_ctxbudget.suggestions.trials import Trials
-from tests.suggestions.proposing import always_loaded, carry_out, facts, hosts, proposed
+from tests.suggestions.proposing import (
+    always_loaded,
+    carry_out,
+    cuts,
+    facts,
+    hosts,
+    left_after,
+    proposed,
+)
 from tests.support import REFERENCE, prompt
 
 FACTS = facts(20)
-
-
-def cuts(project, text, files=None):
-    project.write({"CLAUDE.md": text, **(files or {})}).commit()
-    return proposed(hosts(project, "claude-code"), find)
-
-
-def left_after(project, text, files=None):
-    (candidate,) = cuts(project, text, files)
-    assert candidate.change == "move"
-    carry_out(project, candidate)
-    return project.read("CLAUDE.md")
+JOBS = {"jobs/a.py": "", "jobs/b.py": ""}
 
 
 def test_a_folder_named_beside_a_file_type_is_no_scope(project):
@@ -53,31 +50,22 @@ def test_small_subsections_add_up_and_the_pointer_names_them(project):
         "- In most cases do not drain it.\n",
         "Paths such as `src/` are\nrelative to `apps/shop/`.\n",
         "A `feat:` commit makes a release.\n",
-        "- The clock has no outside dependencies.\n",
-        "- The ledger is the only place that rounds.\n",
         "- Extend the workers rather than the core.\n",
         "- Line length: 100\n",
-        "- The worker does NOT read the flags.\n",
-        "- There is no hook for projects, by design.\n",
+        "- Use `uv` for each install.\n",
+        "- Add an index for each new column.\n",
+        "- Timestamps must be in UTC.\n",
+        "Never edit the generated files\n- `a.py`\n- `b.py`\n",
         "- Its tests live beside it, not in a folder of their own.\n",
-        "- A red check blocks the merge.\n",
-        "- The mail queue depends only on the clock.\n",
         "- A flag empties it, only do that on purpose.\n",
         "- Update the map after a queue is added.\n",
-        "- The regions are in [the map](docs/map.md).\n",
         "- Job names are in snake_case.\n",
         "- A new column requires a migration.\n",
-        "- The mail queue is there only for receipts.\n",
         "- The tests: `pnpm --filter jobs test`\n",
-        "- Die Tabelle niemals leeren.\n",
-        "- 不要删除表。\n",
         "Never touch these:\n\n- the ledger\n- the archive\n",
         "Always start it like this:\n\n```\nqueue.start()\n```\n",
         "The worker starts with:\n\n```sh\nworker up\n```\n",
-        "The way to drain it:\n\n1. The flag goes up.\n2. Do not restart.\n3. It drains.\n",
         "You are the first line of defence.\n",
-        "Always wrap it.\n\n**Example:**\n\n```\nwrap(job)\n```\n",
-        "It takes:\n\n- a ticket, or\n- the approval of an owner\n",
         "<rules>\n\nThe ledger is for people.\n\n</rules>\n",
         "<!-- tool:start -->\n\nThe text of a tool.\n\n<!-- tool:end -->\n",
     ],
@@ -115,7 +103,9 @@ def test_the_pointer_over_an_extract_claims_no_text_that_only_stays(project):
     )
     left = left_after(project, text)
     assert "make jobs" not in project.read("agent-docs/jobs.md")
-    assert "(Mail; Bills). What follows is only an extract, and the rest is there.\n" in left
+    assert (
+        "(Mail; Bills). From it, keep in mind:\n\n**Mail**\n\n- Never drain it.\n\n### Run" in left
+    )
 
 
 def test_a_pointer_in_a_skill_starts_from_the_root_if_a_host_imports_it(project):
@@ -153,13 +143,13 @@ def test_a_tour_is_deleted_but_for_its_prohibition(project):
 
 def test_a_section_about_one_folder_is_scoped_to_it(project):
     text = f"## Jobs\n\nThe code is in `jobs/a.py` and `jobs/b.py`.\n\n{FACTS}"
-    (candidate,) = cuts(project, text, {"jobs/a.py": "", "jobs/b.py": ""})
+    (candidate,) = cuts(project, text, JOBS)
     assert "to load with `jobs/`" in candidate.action
 
 
 def test_paths_named_in_passing_make_no_scope(project):
     text = f"## Jobs\n\n{FACTS}- The flags are in `jobs/a.py` and `jobs/b.py`.\n"
-    (candidate,) = cuts(project, text, {"jobs/a.py": "", "jobs/b.py": ""})
+    (candidate,) = cuts(project, text, JOBS)
     assert "when to read it" in candidate.action
 
 
@@ -243,14 +233,6 @@ def test_paths_that_are_gone_make_no_scope(project):
     assert "when to read it" in candidate.action
 
 
-def test_a_prohibition_stays_with_its_lead_in_and_the_document_has_no_hole(project):
-    lead, ban = "**The queues of the old cluster**\n", "- Never drain one.\n"
-    left = left_after(project, f"## Queues\n\n{lead}{FACTS}{ban}- The last is slow.\n")
-    assert left.endswith(f"{lead}{ban}")
-    whole = f"# Queues\n\n{lead}{FACTS}{ban}- The last is slow.\n"
-    assert project.read("agent-docs/queues.md") == whole
-
-
 @pytest.mark.parametrize(
     "fact",
     [
@@ -273,39 +255,6 @@ def test_a_prohibition_stays_with_its_lead_in_and_the_document_has_no_hole(proje
 )
 def test_a_fact_with_the_words_of_an_order_moves(project, fact):
     assert fact not in left_after(project, f"## Queues\n\n{FACTS}\n{fact}")
-
-
-def test_only_the_row_that_binds_stays_of_a_table(project):
-    head, ban = "| Queue | Holds |\n| --- | --- |\n", "| ledger | Money. Never drain it. |\n"
-    rows = "".join(f"| number {n} | the jobs of one region |\n" for n in range(30))
-    assert left_after(project, f"## Queues\n\n{head}{rows}{ban}").endswith(f".\n\n{head}{ban}")
-    assert project.read("agent-docs/queues.md").endswith(head + rows + ban)
-
-
-def test_only_the_nested_item_that_binds_stays_of_a_long_item(project):
-    nested = "".join(f"  {line}" for line in FACTS.splitlines(keepends=True))
-    left = left_after(project, f"## Queues\n\n- The old cluster\n{nested}  - Never drain one.\n")
-    assert left.endswith("\n\n- The old cluster\n  - Never drain one.\n")
-
-
-@pytest.mark.parametrize(
-    "rest",
-    [
-        "The ledger holds the money of every region, and is never drained. " * 9,
-        "Never add to the table above.\n",
-        "The script:\n\n- empties the queue, and must not run twice\n",
-        "- The old queue is frozen.\n",
-        "".join(f"\n`q{n}` is never drained.\n" for n in range(4)),
-    ],
-)
-def test_no_section_is_split_if_what_stays_would_not_read_well(project, rest):
-    assert cuts(project, f"## Queues\n\n{FACTS}\n{rest}\n") == []
-
-
-def test_a_row_that_gives_no_rule_keeps_its_table(project):
-    rows = "".join(f"| number {n} | the jobs of one region |\n" for n in range(30))
-    table = f"| Queue | Holds |\n| --- | --- |\n{rows}| old | frozen jobs |\n"
-    assert cuts(project, f"## Queues\n\n{table}") == []
 
 
 @pytest.mark.parametrize(
@@ -375,16 +324,11 @@ def test_a_section_is_cut_in_its_source_and_not_in_a_generated_copy(project):
     assert candidate.action.endswith("Then generate AGENTS.md again.")
 
 
-def test_an_order_keeps_what_it_looks_back_to(project):
-    kept = "Each job has:\n\n- a name\n- a region\n\nBoth must be set.\n"
-    assert kept in left_after(project, f"## Queues\n\n{FACTS}\n{kept}")
-
-
 def test_steps_under_headings_arrive_whole(project):
     ban = "### 2. Tag\n\nNever move a tag.\n\n"
     steps = f"### 1. Count\n\n{FACTS}\n{ban}### 3. Count again\n\n{FACTS}"
     left = left_after(project, f"## Releasing\n\n{steps}")
-    assert "Never move a tag." in left
+    assert left.endswith("keep in mind:\n\n**Tag**\n\nNever move a tag.\n")
     assert "queue number" not in left
     assert project.read("agent-docs/releasing.md") == f"# Releasing\n\n{steps.replace('###', '##')}"
 
@@ -476,16 +420,10 @@ def test_the_tree_of_another_project_is_no_tour(project):
     assert candidate.change == "move"
 
 
-def test_prose_with_rules_all_through_it_stays(project):
-    rule = "Each package has its own list of needs, so the range must stay wide at the root.\n\n"
-    assert cuts(project, f"## Packages\n\n{rule * 8}{FACTS}") == []
-
-
-def test_an_occasion_with_prohibitions_all_through_it_stays(project):
-    rule = (
-        "A second writer can hold the lease, and so the mode must be in the body, not a label.\n\n"
-    )
-    assert cuts(project, f"## Releasing\n\n{rule * 8}{FACTS}") == []
+@pytest.mark.parametrize("title", ["Packages", "Releasing"])
+def test_prose_with_rules_all_through_it_stays(project, title):
+    rule = "A second writer can hold the lease, which is never read from a label or a branch.\n\n"
+    assert cuts(project, f"## {title}\n\n{rule * 8}{FACTS}") == []
 
 
 def test_a_second_title_says_nothing_of_the_sections_under_it(project):
@@ -534,12 +472,17 @@ def test_wrapped_code_and_a_quoted_marker_do_not_stop_a_move(project, code):
 
 def test_a_file_that_codex_cuts_short_is_cut_although_nothing_is_saved_at_first(project):
     rules = "- Never drop the table of orders.\n" * 1200
-    project.write({"AGENTS.md": f"## Queues\n\n{FACTS}\n## Style\n\n{rules}"}).commit()
+    queues = f"## Queues\n\n{facts(30)}"
+    project.write({"AGENTS.md": f"{queues}\n## Style\n\n{rules}"}).commit()
     output = " ".join(hosts(project, "codex").cli("suggest").stdout.split())
     assert 'Move "Queues"' in output
     assert "It makes room for text that codex now cuts off." in output
-    project.write({"AGENTS.md": f"## Style\n\n{rules}\n## Queues\n\n{FACTS}"}).commit()
+    project.write({"AGENTS.md": f"## Style\n\n{rules}\n{queues}"}).commit()
     assert "Queues" not in project.cli("suggest").stdout
+    project.write({"AGENTS.md": queues, "web/AGENTS.md": rules}).commit()
+    output = project.cli("suggest").stdout
+    assert "Queues" in output
+    assert "room" not in output
 
 
 def test_a_failing_gate_looks_for_no_dead_text(project):
@@ -553,3 +496,86 @@ def test_a_failing_gate_looks_for_no_dead_text(project):
         head = run_gate(opened).head
         trials = Trials(head.tree, head.meter, [(head.config, list(head.budgets))])
         assert 'Move "Jobs"' in best_cut(trials, trials, [])
+
+
+PROSE = "The mail queue takes each job in turn, and hands it to a worker in its region.\n\n"
+
+
+@pytest.mark.parametrize(
+    ("titles", "moves"),
+    [
+        ("## Parts\n\n### Mail", True),
+        ("## Commands\n\n### Mail", False),
+        ("## Overview\n\n### Core concepts", False),
+    ],
+)
+def test_the_same_text_is_judged_by_the_headings_over_it(project, titles, moves):
+    assert bool(cuts(project, f"# Shop\n\n{titles}\n\n{PROSE * 9}")) == moves
+
+
+@pytest.mark.parametrize(("rules_before", "moves"), [(0, False), (300, True)])
+def test_notes_late_in_a_long_file_are_less_likely_to_be_needed(project, rules_before, moves):
+    text = "## Style\n\n" + "- Use tabs.\n" * rules_before + f"\n## Notes\n\n{FACTS}"
+    assert bool(cuts(project, text)) == moves
+
+
+@pytest.mark.parametrize("opening", ["There are two layers:", "The queues are listed below."])
+def test_subsections_that_their_parent_announces_go_with_it_or_stay(project, opening):
+    rules = "".join(f"- Never drain queue {n}.\n" for n in range(60))
+    text = f"## Parts\n\n{opening}\n\n### Mail\n\n{FACTS}\n### Ledger\n\n"
+    assert cuts(project, text + rules) == []
+    assert opening not in left_after(project, text + FACTS)
+
+
+def test_a_long_chapter_gets_a_document_for_each_part(project):
+    text = "## Parts\n\n" + "".join(f"### Region {name}\n\n{facts(90)}\n" for name in "ABC")
+    assert [each.about for each in cuts(project, text)] == ["Region A", "Region B", "Region C"]
+
+
+def test_mild_orders_all_through_a_section_keep_it(project):
+    hints = "".join(f"- Wrap the job of region {n} in a retry\n" for n in range(15))
+    assert cuts(project, f"## Queues\n\n{FACTS}{hints}") == []
+
+
+def test_a_vague_title_gets_its_parent_s_in_the_pointer(project):
+    rules = "- Never drain a queue.\n" * 80
+    left = left_after(project, f"## Queues\n\n{rules}\n### Details\n\n{FACTS}")
+    assert 'when the task touches "Queues": "Details".' in left
+
+
+def test_a_numbered_section_that_is_scoped_leaves_no_gap(project):
+    part = f"The code is in `jobs/a.py` and `jobs/b.py`.\n\n{FACTS}"
+    left = left_after(project, f"## 1. Jobs\n\n{part}\n## 2. Style\n\nBe brief.\n", JOBS)
+    assert left.startswith("## 1. Jobs\n\nRead `jobs/CLAUDE.md` before")
+
+
+def test_a_section_about_a_submodule_goes_behind_a_pointer(project):
+    text = f"## Kernels\n\nThey are in `vendor/k/a.c` and `vendor/k/b.c`.\n\n{FACTS}"
+    project.write({"CLAUDE.md": text}).commit()
+    project.git("update-index", "--add", "--cacheinfo", f"160000,{'1' * 40},vendor/k")
+    (project.root / "vendor/k").mkdir(parents=True)
+    project.git("commit", "-qm", "Add the kernels")
+    run = project.cli("suggest")
+    assert run.code == 0
+    assert "vendor/k/CLAUDE.md" not in run.stdout
+    assert 'Move "Kernels"' in run.stdout
+
+
+def test_a_tour_goes_with_its_heading_and_the_line_under_it(project):
+    tour = "".join(f"- `src/p{n}/` holds the code of part {n}.\n" for n in range(12))
+    files = {f"src/p{n}/a.py": "" for n in range(12)}
+    (candidate,) = cuts(project, f"## Layout\n\n{tour}\n---\n\n## Style\n\nBe brief.\n", files)
+    carry_out(project, candidate)
+    assert project.read("CLAUDE.md") == "## Style\n\nBe brief.\n"
+
+
+@pytest.mark.parametrize(
+    ("title", "when"),
+    [
+        ("Troubleshooting", "when something fails, or before you debug"),
+        ("Environment variables", "before you use, add or change a setting"),
+        ("Adding a test helper", "when the task is"),
+    ],
+)
+def test_the_pointer_names_a_situation_where_the_title_shows_one(project, title, when):
+    assert f".md` {when}" in left_after(project, f"## {title}\n\n{FACTS}")

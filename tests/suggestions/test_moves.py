@@ -63,17 +63,14 @@ def test_a_new_name_is_free_and_not_ignored(project, files, home):
     assert moved(project) == {"CLAUDE.md", home}
 
 
-def test_context_stays_and_is_copied_along(project):
-    opening, item = "The jobs are:\n", f"- {REFERENCE.replace(chr(10), ' ')}Sync.\n"
-    project.write({"CLAUDE.md": f"## Web\n\n{opening}- Import\n{item}"})
-
-    def cut(subject):
-        move = to_document(subject, Excerpt("CLAUDE.md", [(5, 6)], "Web", context=[3]))
-        return Candidate("", "CLAUDE.md", 1, "", "", move.edits)
-
-    applied(hosts(project, "claude-code"), cut)
-    assert project.read("CLAUDE.md") == f"## Web\n\n{POINTER}\n{opening}- Import\n"
-    assert project.read("agent-docs/web.md") == f"# Web\n\n{opening}{item}"
+@pytest.mark.parametrize(
+    ("named", "folder"),
+    [("docs/agents", "docs/agents"), ("agent_docs", "agent_docs"), ("docs/api", "agent-docs")],
+)
+def test_a_folder_of_documents_for_agents_is_used_again(project, named, folder):
+    files = {"CLAUDE.md": f"{NOTES}\nSee `{named}/mail.md`.\n", f"{named}/mail.md": "Mail.\n"}
+    hosts(project.write(files), "claude-code")
+    assert moved(project) == {"CLAUDE.md", f"{folder}/web.md"}
 
 
 def test_links_and_imports_are_mended(project):

@@ -92,22 +92,18 @@ def headed(text: str) -> HeadedText:
 class Extraction:
     """Some lines of a document, with the headings that they need."""
 
-    def __init__(
-        self, document: HeadedText, numbers: Iterable[int], title: str, context: Iterable[int] = ()
-    ) -> None:
-        """The `context` is only copied. Some line of the two is neither blank nor a heading."""
+    def __init__(self, document: HeadedText, numbers: Iterable[int], title: str) -> None:
+        """One of the lines must be neither blank nor a heading."""
         self.document = document
         filled = sorted({number for number in numbers if not document.is_blank(number)})
         content = {number for number in filled if document.is_content(number)}
-        copied = content.union(filter(document.is_content, context))
-        filled = sorted(copied.union(filled))
         self.title = title
         self.top = self._top_of(filled)
         """The heading of the whole section."""
         first = self.top.line if self.top else 0
         over = {each for number in filled for each in document.over(number) if each.line >= first}
         self.headings = {heading.line: heading for heading in over}
-        self._copied = sorted(copied | self.headings.keys() - {first})
+        self._copied = sorted(content | self.headings.keys() - {first})
         self._content = content
         self._emptied = {line for line in self.headings if self._loses_all(line)}
 
@@ -153,16 +149,19 @@ class Extraction:
             pieces.append(line)
         return "".join(pieces)
 
-    def removal(self, path: str, pointer: str) -> list[LineEdit]:
-        """The edits that take the lines out. A pointer goes right under the section's heading."""
+    def removal(self, path: str, left: str) -> list[LineEdit]:
+        """The edits that take the lines out, and leave some text under the section's heading."""
         document = self.document
-        runs = self._runs(self.gone(keeps_top=bool(pointer)))
+        runs = self._runs(self.gone(keeps_top=bool(left)))
         edits = {start: self._without(path, start, stop) for start, stop in runs}
-        if pointer:
-            place = document.next_filled(self.top.line + 1) if self.top else self._copied[0]
+        if left:
+            place = runs[0][0]
+            if self.top:
+                # Under a subsection that stays, it would seem to be about that.
+                place = min([place, *(line for line in document.stops if line > self.top.line)])
             edit = edits.get(place, LineEdit(path, place, place))
             gap = "" if document.is_blank(edit.stop) else "\n"
-            edits[place] = edit._replace(text=f"{pointer}\n{gap}")
+            edits[place] = edit._replace(text=f"{left}\n{gap}")
         return sorted(edits.values())
 
     def _runs(self, gone: set[int]) -> list[tuple[int, int]]:

@@ -1,32 +1,37 @@
 """What a heading says of when its section is needed."""
 
 import re
-from collections.abc import Sequence
 from typing import Literal
 
 from pytest_ctxbudget.suggestions import wording
 from pytest_ctxbudget.suggestions.excerpts import without_links
 
-Need = Literal["always", "everyday", "advice", "occasion", "subject"]
-"""`always` heads rules of conduct, `everyday` what most tasks do, and `advice` guidelines.
+Need = Literal["always", "conduct", "everyday", "advice", "occasion", "subject"]
+"""`always` is a rule itself, or stresses what it heads. `conduct` heads rules of conduct,
+`everyday` what most tasks do, and `advice` guidelines.
 
 An `occasion` is a task that comes up now and then. Any other heading names a `subject`.
 """
 
-_ALWAYS = re.compile(
-    r"\b(?:safety|guardrails?|blocked|red flags|boundaries|restrictions|invariants|constraints"
-    r"|don'?ts|not to|gotchas|pitfalls|mistakes|principles?|philosophy|reminders|polic(?:y|ies)"
-    r"|style|conventions?|standards|formatting|best practices|tone|mandatory|terminology"
-    r"|^skills$|rout(?:ing|er)(?:$| [-—:])|^required\b(?! fields| env)|specific instructions"
+_STRESSED = re.compile(
+    r"\b(?:mandatory|guardrails?|don'?ts|not to|red flags|to avoid|(?:hard|golden) rules)\b",
+    re.IGNORECASE,
+)
+_CONDUCT = re.compile(
+    r"\b(?:safety|blocked|boundaries|restrictions|invariants|constraints"
+    r"|gotchas|pitfalls|checklists?|decisions"
+    r"|mistakes|principles?|philosophy|reminders|polic(?:y|ies)(?! [a-z])"
+    r"|style|conventions?|standards|formatting|best practices|tone|terminology"
+    r"|skills$|rout(?:ing|er)(?:$| [-—:])|^required\b(?! fields| env)|specific instructions"
     r"|(?:critical|important)(?! \w)|(?:critical|important) (?:notes|rules)"
-    r"|^you|your (?:role|job|task|mission)|^(?:\w+ )?responsibilit\w+"
+    r"|^you|your (?:role|job|task|mission)|^(?:(?:core|key|agent) )?responsibilit\w+"
     r"|behaviou?ral|(?:^|(?:agent|ai|assistant) )behaviou?r|^rules$"
-    r"|(?:hard|golden|core|ground|general|key|development|workflow|coding|project) rules)\b",
+    r"|(?:core|ground|general|key|development|workflow|coding|project) rules)\b",
     re.IGNORECASE,
 )
 _EVERYDAY = re.compile(
     r"\b(?:commands|^build(?:ing)?(?! system| matrix| scripts)|lint\w*|commit\w*"
-    r"|pull requests?|prs?|verif\w+|checks|checklist"
+    r"|pull requests?|prs?|verif\w+|checks"
     r"|^quick reference|tests|testing|code (?:quality|review)|changes|new features?|contributing"
     r"|^workflows?(?:$| [-—:(&])|(?:development|dev|git) workflows?|^git$|branch(?:es|ing)"
     r"|^imports?|^error (?:handling$|patterns?)|^logging$|^documentation$)\b",
@@ -37,7 +42,9 @@ _OCCASION = re.compile(
     r"|troubleshooting|upgrading|updating|how to (?!work)|inspecting|profiling|benchmark\w*"
     r"|install(?:ation|ing)|(?:common|known) (?:errors|issues|problems)|faq|quick.?start"
     r"|(?:first.time|one.time|initial|environment|local) setup|setting up|preparing"
-    r"|common (?:\w+ )?tasks|recipes|triage|issue labels"
+    r"|common (?:\w+ )?tasks|recipes?|playbooks?|runbooks?|triage|issue labels|debug|diagnostics"
+    r"|^(?:downloading|analy[sz]ing|investigating|viewing|monitoring|extending|configuring"
+    r"|generating|regenerating|exporting|connecting|enabling|registering|cutting) "
     r"|^migrations|(?:database|db|schema|data) migrations?)\b",
     re.IGNORECASE,
 )
@@ -49,12 +56,16 @@ _ADVICE = re.compile(
     re.IGNORECASE,
 )
 _OVERVIEW = re.compile(
-    r"^\W*(?:(?:project|repo|repository|codebase|product) )?"
+    r"^\W*(?:\w+: )?(?:(?:project|repo|repository|codebase|product) )?"
     r"(?:overview|introduction|purpose|summary|context|description|information)\b"
     r"|\b(?:about|what (?:is|this)|stack|technologies)\b",
     re.IGNORECASE,
 )
-_STEP = re.compile(r"^\W*(?:step|phase) \d", re.IGNORECASE)
+_BASIC = re.compile(
+    r"\b(?:core|essentials?|concepts|quick|high.level|key (?:\w+ )?(?:patterns|decisions))\b",
+    re.IGNORECASE,
+)
+_STEP = re.compile(r"^\W*(?:step|phase|layer|tier|stage) \d", re.IGNORECASE)
 _NUMBER = re.compile(r"^\W*\d+[.)] ")
 
 _DOING = re.compile(
@@ -62,22 +73,19 @@ _DOING = re.compile(
 )
 _LAYOUT = re.compile(
     r"\b(?:architecture|structure|layout|(?:repo|repository|directory|package|module) map"
-    r"|where (?:things|code) \w+|(?:key|core) (?:files|components|modules))\b",
+    r"|where (?:things|code|to) \w+|(?:key|core) (?:files|components|modules))\b",
     re.IGNORECASE,
 )
 _LOOKED_UP = re.compile(
     r"\b(?:endpoints|schema|environment variables|reference|data (?:flow|models?))\b", re.IGNORECASE
 )
-_SAYS_LITTLE = re.compile(
-    r"(?:(?:key|technical|basic|quick) )?"
-    r"(?:overview|features|implementation|details|usage|examples?|notes|how it works|files)\b",
-    re.IGNORECASE,
-)
 
 
 def need_of(title: str) -> Need:
-    if heads_rules(title) or wording.binds(title) or wording.has_foreign_words(title):
+    if wording.binds(title) or wording.has_foreign_words(title) or _STRESSED.search(title):
         return "always"
+    if heads_rules(title):
+        return "conduct"
     if _REVIEWING.search(title):
         return "occasion"
     if _EVERYDAY.search(title):
@@ -90,7 +98,7 @@ def need_of(title: str) -> Need:
 
 
 def heads_rules(title: str) -> bool:
-    return bool(_ALWAYS.search(title))
+    return bool(_STRESSED.search(title) or _CONDUCT.search(title))
 
 
 def is_a_recipe(title: str) -> bool:
@@ -100,6 +108,11 @@ def is_a_recipe(title: str) -> bool:
 def is_overview(title: str) -> bool:
     """Whether it heads what the project is, or what it is built with."""
     return bool(_OVERVIEW.search(title))
+
+
+def is_basic(title: str) -> bool:
+    """Whether it heads what its author takes to be the first things to know."""
+    return bool(_BASIC.search(title))
 
 
 def is_layout(title: str) -> bool:
@@ -121,25 +134,7 @@ def is_numbered(title: str) -> bool:
     return bool(_STEP.match(title) or _NUMBER.match(title))
 
 
-def when_about(title: str, subtitles: Sequence[str] = ()) -> str:
-    """When to read a document with these headings, as the end of "Read the document ...".
-
-    The pointer is all that an agent sees of it, so it names each subject that is behind it.
-    """
-    topic = _bare(title)
-    named = [_bare(each) for each in subtitles if not (is_step(each) or _SAYS_LITTLE.match(each))]
-    if not topic:
-        when = "when the task needs it"
-    elif is_a_recipe(topic):
-        when = f'when the task is "{topic}"'
-    elif is_layout(topic):
-        when = f'to find your way in the code, or before you change its design: "{topic}"'
-    else:
-        when = f'when the task touches "{topic}"'
-    return f"{when} ({'; '.join(dict.fromkeys(named))})" if named else when
-
-
-def _bare(title: str) -> str:
+def bare(title: str) -> str:
     """Without its number, its marks, and an `@` that would import a file."""
     marks = r"^[^\w`]*(?:\d+[.)] )?|\*\*|\"|(?<!\S)@|[\s.:]+$"
     return re.sub(marks, "", without_links(title))

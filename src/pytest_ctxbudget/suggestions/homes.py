@@ -4,6 +4,7 @@ import itertools
 import os
 import posixpath
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -19,6 +20,12 @@ from pytest_ctxbudget.trees.tree import Tree
 
 _DOCUMENT_FOLDERS = ("agent-docs", "docs/agent-docs")
 """Not `docs` itself, which is often published."""
+_FOR_AGENTS = r"(?:agents?|ai|claude|llms?)"
+_OWN_FOLDER = re.compile(
+    rf"(?<![\w/.@-])(?:\./)?(\.?{_FOR_AGENTS}[-_/](?:docs?|guides?)"
+    rf"|docs?/{_FOR_AGENTS}(?:[-_](?:docs?|guides?))?)/[\w.-]+\.md\b"
+)
+"""A folder of documents for agents that a file already points into, such as `docs/agents`."""
 _NAME_WORDS = 6
 _NAME_LENGTH = 50
 _RESERVED = {"readme", "skill", "con", "aux", "nul", "prn"} | {
@@ -38,7 +45,12 @@ def file_name(title: str) -> str:
     """A name for a file about a title, without its extension."""
     words = re.findall(r"[^\W_]+", re.sub(r"^\W*\d+[.)]", "", title.lower()))
     words = list(dict.fromkeys(words))  # As in "Build scripts (scripts/)".
-    name = "-".join(words[:_NAME_WORDS])[:_NAME_LENGTH].strip("-") or "notes"
+    name = (
+        textwrap.shorten(" ".join(words[:_NAME_WORDS]), _NAME_LENGTH, placeholder="").replace(
+            " ", "-"
+        )
+        or "notes"
+    )
     return f"{name}-notes" if name in _RESERVED else name
 
 
@@ -56,7 +68,9 @@ def document(tree: Tree, names: Sequence[str], name: str) -> Home | None:
         beside = posixpath.dirname(min(names, key=lambda each: each.count("/")))
         # A host's own folder belongs to the folder that holds it.
         owner = re.split(r"(?:^|/)\.", beside)[0]
-        folders = [joined(owner, folder) for folder in _DOCUMENT_FOLDERS]
+        own = _OWN_FOLDER.findall(tree.text(tree.shown(names[0])))
+        in_use = [folder for folder in own if tree.at(joined(owner, folder)).kind == "folder"]
+        folders = [joined(owner, folder) for folder in (*in_use[:1], *_DOCUMENT_FOLDERS)]
     paths = (_free_path(tree, folder, name, ".md") for folder in folders)
     return next((Home(path) for path in paths if path), None)
 
@@ -73,7 +87,7 @@ def nested_files(tree: Tree, hosts: Sequence[Budget], folder: str) -> list[Home]
             if name in HOSTS[host.name].start_up_files and is_shared(tree, part.real):
                 names.add(name)
     paths = [joined(folder, name) for name in sorted(names)]
-    existing = [path for path in paths if tree.at(path).kind == "file"]
+    existing = [path for path in paths if tree.at(path).kind == "file" and is_shared(tree, path)]
     new = [path for path in paths if can_be_made(tree, path)]
     return [Home(path, is_nested=True) for path in existing + new]
 

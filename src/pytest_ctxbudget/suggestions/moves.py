@@ -14,12 +14,13 @@ from pytest_ctxbudget.model.budgets import Budget
 from pytest_ctxbudget.suggestions import homes, relinking
 from pytest_ctxbudget.suggestions.candidates import LineEdit, Subject
 from pytest_ctxbudget.suggestions.excerpts import Extraction, headed, without_links
-from pytest_ctxbudget.suggestions.headings import when_about
+from pytest_ctxbudget.suggestions.headings import is_numbered
 from pytest_ctxbudget.suggestions.homes import Home
 from pytest_ctxbudget.suggestions.overlay import lines_of
 from pytest_ctxbudget.suggestions.ownership import Ownership
 from pytest_ctxbudget.suggestions.patch import obstacle_to_edits
 from pytest_ctxbudget.suggestions.reach import Reach
+from pytest_ctxbudget.suggestions.triggers import when_about
 
 
 class Excerpt(NamedTuple):
@@ -33,16 +34,25 @@ class Excerpt(NamedTuple):
     """
     title: str
     """The section's heading, without its marks."""
-    context: Sequence[int] = ()
-    """Lines that stay, and that the new file gets too."""
+    extract: str = ""
+    """The rules among the lines, which are left in their place too."""
 
 
 class TextMove(NamedTuple):
     edits: tuple[LineEdit, ...]
     homes: tuple[str, ...]
     """The files that get the text."""
-    pointer: str = ""
-    """The line that is left in its place, if some reader needs one."""
+    left: str = ""
+    """What is left in its place: a pointer if some reader needs one, and the extract."""
+
+
+def left_behind(path: str, when: str, extract: str) -> str:
+    """A pointer to a path, if `when` says when to follow it, and an extract of the text."""
+    pointer = f"Read `{path}` {when}." if when else ""
+    if not extract:
+        return pointer
+    opening = f"{pointer} From it, keep in mind:" if when else f"From `{path}`, keep in mind:"
+    return f"{opening}\n\n{extract}"
 
 
 def to_document(subject: Subject, excerpt: Excerpt, when: str = "") -> TextMove | None:
@@ -178,7 +188,7 @@ def _mover(subject: Subject, excerpt: Excerpt) -> "_Mover | None":
         return None
     if obstacle_to_cuts(subject, excerpt.path, cuts):
         return None
-    lines = Extraction(document, numbers, excerpt.title, excerpt.context)
+    lines = Extraction(document, numbers, excerpt.title)
     return _Mover(subject, payers, excerpt, lines)
 
 
@@ -192,6 +202,7 @@ class _Mover:
         self._tree = tree = subject.tree
         self._ownership = payers.ownership
         self._path = excerpt.path
+        self._extract = excerpt.extract
         self._lines = lines
         self._title = lines.top.title if lines.top else excerpt.title
         real = tree.locate(excerpt.path).real
@@ -230,11 +241,12 @@ class _Mover:
             or has_other_starts
             or any(HOSTS[host.name].loads_only_at_start for host in self.hosts)
             or self._lines.may_empty_its_parent()
+            or is_numbered(self._title)  # The others would have a gap.
         )
 
     def is_shorter(self, move: TextMove) -> bool:
         count = self._subject.count
-        return count(move.pointer) < count(self._lines.leaving())
+        return count(move.left) < count(self._lines.leaving())
 
     def ways_into(
         self, home: Home, chosen: list[Home]
@@ -282,11 +294,11 @@ class _Mover:
         # A host that imports a skill's file does not tell the agent of that skill's folder.
         skill = "" if self.hosts else homes.skill_around(tree, self.names[0])
         written = first.removeprefix(f"{skill}/")
-        pointer = f"Read `{written}` {when}." if when else ""
-        gone = self._lines.gone(keeps_top=bool(pointer))
-        edits = (*self._lines.removal(self._path, pointer), *arrivals)
+        left = left_behind(written, when, self._extract)
+        gone = self._lines.gone(keeps_top=bool(left))
+        edits = (*self._lines.removal(self._path, left), *arrivals)
         edits += tuple(self._redirections(tree.at(first).real, gone))
-        return TextMove(edits, tuple(tree.shown(home.path) for home in holders), pointer)
+        return TextMove(edits, tuple(tree.shown(home.path) for home in holders), left)
 
     def _anchors_taken(self) -> dict[str, str]:
         """The anchor of each heading that goes with the text, and what it is in a new file."""

@@ -61,22 +61,22 @@ def scope_of(tree: Tree, folder: str, heading: Passage, body: Sequence[Passage])
     if len(folders) < len(places):
         return []  # The file type may occur outside the folders, where a scope would miss it.
     common = posixpath.commonpath(folders)
-    if common in _TOO_WIDE or posixpath.basename(common) in _LAYERS or common.startswith("."):
+    if (
+        common in _TOO_WIDE
+        or posixpath.basename(common) in _LAYERS
+        or common.startswith((".", "docs/"))
+    ):
         return []
     scope = f"{posixpath.join(folder, common)}/"
-    return [] if _holds_most_files(tree, scope) else [scope]
+    return [] if _holds_much_of_the_code(tree, scope) else [scope]
 
 
-def _holds_most_files(tree: Tree, scope: str) -> bool:
+def _holds_much_of_the_code(tree: Tree, scope: str) -> bool:
     """Most tasks would load what is scoped to it."""
     paths = tree.origin.git_index.shared_paths() or []
     start = f"{tree.locate(scope).real}/"
     inside = sum(path.startswith(start) for path in paths)
-    return inside >= _FILES_OF_A_LARGE_FOLDER and inside * 2 > len(paths)
-
-
-def names_a_place(tree: Tree, folder: str, heading: Passage) -> bool:
-    return bool(_places(tree, folder, heading.text))
+    return inside >= _FILES_OF_A_LARGE_FOLDER and inside * 3 > len(paths)
 
 
 def _without_asides(text: str) -> str:

@@ -17,8 +17,8 @@ _LEAST_SAVING = 5
 """In tokens. A smaller cut is not worth a person's judgement."""
 _LEAST_SAVING_OF_A_CHORE = 100
 """Less is not worth a new file, or an edit by hand that loses something."""
-_LEAST_SHARE_OF_A_CHORE = 0.04
-_SAVING_THAT_IS_WORTH_A_CHORE = 350
+_LEAST_SHARE_OF_A_CHORE = 0.1
+_SAVING_THAT_IS_WORTH_A_CHORE = 300
 """However large the budget is."""
 _BY_HAND = 0.5
 """What a saving counts for in the ranking, if no patch can make it."""
@@ -88,12 +88,12 @@ def _ranked(
     """Those that are worth making, the least risk first, and then what all the hosts save."""
 
     def is_worth_making(cut: Candidate) -> bool:
-        if cut.rule == dead_reference.RULE or cut.makes_room >= _LEAST_SAVING_OF_A_CHORE:
+        if cut.rule == dead_reference.RULE:
             return True
-        return any(
-            saved >= _least_saving(cut, trials.tokens[name] * least_share)
-            for name, saved in trials.saves([cut]).items()
-        )
+        saves = trials.saves([cut])
+        payers = [trials.tokens[name] for name, saved in saves.items() if saved > 0]
+        least = _least_saving(cut, max(payers or trials.tokens.values()) * least_share)
+        return max(cut.makes_room, *saves.values()) >= least
 
     def rank(cut: Candidate) -> tuple[int, float, str, int]:
         worth: float = max(cut.makes_room, sum(trials.saves([cut]).values()))

@@ -11,7 +11,7 @@ from pytest_ctxbudget.parts.places import line_at
 from pytest_ctxbudget.suggestions import wording
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
 from pytest_ctxbudget.suggestions.excerpts import headed
-from pytest_ctxbudget.suggestions.headings import when_about
+from pytest_ctxbudget.suggestions.triggers import when_about
 from pytest_ctxbudget.trees.tree import Tree
 
 _LARGE_TOKENS = 300

@@ -8,9 +8,9 @@ from pytest_ctxbudget.budgets.dead_references import dead_references, missing_pa
 from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.suggestions import headings, section_deletions, section_moves
 from pytest_ctxbudget.suggestions.candidates import Candidate, Subject
+from pytest_ctxbudget.suggestions.departures import to_point_to
 from pytest_ctxbudget.suggestions.loaded_files import LoadedFile
 from pytest_ctxbudget.suggestions.moves import in_step, twins_of
-from pytest_ctxbudget.suggestions.named_paths import names_a_place
 from pytest_ctxbudget.suggestions.overlay import replaced_lines
 from pytest_ctxbudget.suggestions.ownership import is_for_agents
 from pytest_ctxbudget.suggestions.rules.eager_import import imports_in
@@ -65,20 +65,21 @@ def _cuts_of_topic(
         if scoped := section_moves.scoped(file, topic, scopes_tried):
             yield scoped
             return
-        for part in _parts_to_scope(file, topic):
+        for part in _parts_to_scope(topic):
             if scoped := section_moves.scoped(file, part, scopes_tried):
                 yield scoped
                 topic = topic.without(part.sections)
-    yield from filter(None, (section_moves.pointed(file, each) for each in topic.to_point_to()))
+    yield from filter(None, (section_moves.pointed(file, each) for each in to_point_to(topic)))
 
 
-def _parts_to_scope(file: LoadedFile, topic: Topic) -> Iterator[Topic]:
-    """Text that goes with its neighbours is not taken from them for a path in passing."""
-    if len(topic.sections) < 2:
+def _parts_to_scope(topic: Topic) -> Iterator[Topic]:
+    """Text that goes with its neighbours is not taken from them."""
+    if not topic.can_be_parted():
         return
+    together = (each.sections for each in to_point_to(topic) if len(each.sections) > 1)
+    taken = {section.heading for sections in together for section in sections}
     for section in topic.sections:
-        names_its_place = names_a_place(file.subject.tree, file.folder, section.heading)
-        if (names_its_place or not section.reference) and not headings.is_step(section.title):
+        if section.heading not in taken and not headings.is_step(section.title):
             yield Topic(section, [section])
 
 
@@ -106,7 +107,9 @@ def _dead_lines(subject: Subject) -> dict[str, Counter[int]]:
 def _past_a_cap(subject: Subject, real: str, cut: Candidate) -> Candidate:
     """A host that cuts a file short saves nothing at first, and gets text that it now lacks."""
     for budget in subject.budgets:
-        is_capped = any(each.rule == "instructions-cap" and each.path for each in budget.findings)
+        # The cap may be met only by a start in some folder, with that folder's files.
+        cut_short = (each.path for each in budget.findings if each.rule == "instructions-cap")
+        is_capped = not {part.path for part in budget.sent}.isdisjoint(cut_short)
         lines_sent = sum(part.text.count("\n") for part in budget.sent if part.real == real)
         if is_capped and cut.line < lines_sent:
             gone = replaced_lines(subject.tree, cut)
