@@ -29,9 +29,16 @@ _EXPECTS_NO_FILE = re.compile(
     r"\b(?:removed|deleted|renamed|moved|retired|replaced|replaces|formerly|former|previously"
     r"|no longer|used to (?:be|live)|(?:re-?create|reintroduce)|not exist"
     r"|(?:is|are) gone|no such file|until|generate[ds]|now lives?|writes|written to"
+    r"|uncommitted|(?:do not|don't|never) commit|downloaded to"
     r"|if [\w ]{0,30}already (?:uses|has)|if (?:it exists|present))\b",
     re.IGNORECASE,
 )
+_RULES_OUT = re.compile(
+    r"\b(?:no|not(?: (?:in|at|under|to|from))?|instead of|rather than|old(?:er)?|legacy"
+    r"|(?:do not|don't|never) (?:add|create|put \S++ in|use))[\s*_`]*+$",
+    re.IGNORECASE,
+)
+"""A rule against a path is worth most once the path is gone."""
 _WRAPPED_ON = re.compile(r"\s*+[a-z(]")
 _EXAMPLE = re.compile(
     r"\b(?:e\.g\.|for example|examples?\W*:|such as|like|(?:bad|good)\W*:[^/]*)\W*$", re.IGNORECASE
@@ -181,8 +188,15 @@ def _missing_in(
         meanings = _meanings(citation, folders)
         if not meanings or any(tree.at(each).node for each in meanings):
             continue
-        if not _may_be_absent(citation, lines):
+        if not (_may_be_absent(citation, lines) or _is_mounted(tree, citation.readings[0])):
             yield DeadReference(real, citation, meanings)
+
+
+def _is_mounted(tree: Tree, written: str) -> bool:
+    """Whether it is a file as a container sees it, such as `/repo/README.md`."""
+    mount, _, path = written.removeprefix("/").partition("/")
+    is_elsewhere = written.startswith("/") and tree.at(mount).node is None
+    return is_elsewhere and ".." not in path and tree.at(path).kind == "file"
 
 
 def _may_be_absent(citation: Citation, lines: Sequence[str]) -> bool:
@@ -195,7 +209,9 @@ def _may_be_absent(citation: Citation, lines: Sequence[str]) -> bool:
     if following and _WRAPPED_ON.match(following[0]):
         line += f" {following[0]}"
     nearby = before + line[citation.start : citation.stop + _NEARBY]
-    return bool(_EXAMPLE.search(before) or _EXPECTS_NO_FILE.search(nearby))
+    return bool(
+        _EXAMPLE.search(before) or _RULES_OUT.search(before) or _EXPECTS_NO_FILE.search(nearby)
+    )
 
 
 def _meanings(citation: Citation, folders: Sequence[str]) -> dict[str, str]:
