@@ -111,6 +111,7 @@ def test_repeated_lines_of_imported_source_are_not_even_advice(project):
         ({"CLAUDE.md": "Hi.\n", "CLAUDE.local.md": TABLE}, "is personal"),
         ({"CLAUDE.md": f"Auto-generated from all plans.\n\n{TABLE}"}, "looks generated"),
         ({"CLAUDE.md": f"---\n# DO NOT EDIT\n---\n{TABLE}"}, "looks generated"),
+        ({"CLAUDE.md": f"See `gen.py`. Do not edit by hand.\n\n{TABLE}"}, "looks generated"),
         ({"CLAUDE.md": f"{TABLE}\nThis file is generated.\n"}, "looks generated"),
         ({"CLAUDE.md": f"<!-- BEGIN:tool -->\n\n{TABLE}\n<!-- END:tool -->\n"}, "looks generated"),
         ({"CLAUDE.md": TABLE, ".gitattributes": "*.md linguist-generated\n"}, "looks generated"),

@@ -33,10 +33,10 @@ _MARKER = re.compile(
     re.IGNORECASE,
 )
 """In a comment: a tool writes the file, or a region of it."""
-_CLOSING = re.compile(r"^\s*/|(?:\b|_)end\b", re.IGNORECASE)
+_CLOSING = re.compile(r"^\s*/|(?:\b|_)(?<!start & )(?<!start and )end\b", re.IGNORECASE)
 _BANNER = re.compile(
     r"generated(?:_\w+)?\W{0,3}(?:by|from|with|using|via|file|true)\b"
-    r"|(?:auto\w*\W?|@|^\W*)generated|do(?: not|n.t) (?:edit|modify)\W*$"
+    r"|(?:auto\w*\W?|@|^\W*)generated|do(?: not|n.t) (?:edit|modify)(?:\W*$| by hand)"
     r"|(?:synced|copied|mirrored) from",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -46,8 +46,10 @@ _EVERY_LINE = range(sys.maxsize)
 _ADMISSION = re.compile(
     r"this (?:file|document|section) (?:is|was|has been|gets|will be) [\w -]{0,20}"
     r"(?:generated|overwritten|managed|synced)"
-    r"|(?:do not|don.t|never) (?:\w+[ -])?(?:edit|modify) (?:this (?:file|document)|by hand)",
-    re.IGNORECASE,
+    r"|(?:do not|don.t|never) (?:\w+[ -])?(?:edit|modify) this (?:file|document)"
+    # After the name of some file, these words are about that.
+    r"|^[^`\n]*(?:do not|don.t|never) (?:\w+[ -])?(?:edit|modify) by hand",
+    re.IGNORECASE | re.MULTILINE,
 )
 
 
@@ -186,8 +188,12 @@ def _says_generated(text: str) -> bool:
 def _generated_regions(text: str) -> list[range]:
     """The lines that a tool writes: those between marker comments, or else all of them."""
     regions, outside = [], ""
-    position, opened = 0, None
+    position, opened, earlier = 0, None, None
     for comment in _COMMENT.finditer(without_code(text)):
+        if opened is None and earlier and _closes(comment[1], earlier[1]):
+            opened = earlier.start()
+            outside += text[position:opened]
+        earlier = comment
         if opened is not None and _CLOSING.search(comment[1]):
             regions.append(range(line_at(text, opened), line_at(text, comment.end() - 1) + 1))
             position, opened = comment.end(), None
@@ -196,3 +202,9 @@ def _generated_regions(text: str) -> list[range]:
             outside += text[position:opened]
     rest = text[position if opened is None else opened :]
     return [_EVERY_LINE] if _says_generated(outside + rest) else regions
+
+
+def _closes(comment: str, earlier: str) -> bool:
+    """As `end-notes` closes `notes-v1`, which is no marker by itself."""
+    name = _CLOSING.sub("", comment).strip(" -:_")
+    return bool(name) and name != comment.strip() and earlier.strip().startswith(name)
