@@ -579,3 +579,34 @@ def test_a_tour_goes_with_its_heading_and_the_line_under_it(project):
 )
 def test_the_pointer_names_a_situation_where_the_title_shows_one(project, title, when):
     assert f".md` {when}" in left_after(project, f"## {title}\n\n{FACTS}")
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "- `notes/part{n}.md`: the work on one region.\n",
+        "{n}. **[Part](p{n}.md)**\n   - Its queues, and how they drain\n",
+    ],
+)
+def test_an_index_of_documents_stays(project, entry):
+    assert cuts(project, "## Guidance\n\n" + "".join(entry.format(n=n) for n in range(40))) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [f"## Architecture\n\n{FACTS}", f"## Queues\n\n{FACTS}\n### Style\n\n" + "- Use tabs.\n" * 200],
+)
+def test_a_short_summary_stays(project, text):
+    assert cuts(project, text) == []
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "<!-- notes-v1 -->\n\nA tool's text.\n\n<!-- end-notes -->\n",
+        "<!-- start -->\n<!-- Leave the start & end comments. -->\n\nText.\n\n<!-- end -->\n",
+        "A hook writes `env.yml` (do not edit by hand).\n",
+    ],
+)
+def test_what_a_tool_writes_elsewhere_does_not_stop_a_move(project, rest):
+    assert rest in left_after(project, f"## Queues\n\n{FACTS}\n## Tools\n\n{rest}")

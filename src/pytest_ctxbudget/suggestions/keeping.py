@@ -1,6 +1,7 @@
 """The passages that an agent needs whatever its task, and that no cut may take."""
 
 import re
+from collections.abc import Sequence
 
 from pytest_ctxbudget.suggestions import commands, headings, ties, wording
 from pytest_ctxbudget.suggestions.passages import Passage
@@ -9,6 +10,8 @@ _SENDS_TO_READ = re.compile(r"\b(?:read|load|follow)\b[^\n]{0,120}?\.mdc?\b", re
 _NAMES_A_DOCUMENT = re.compile(
     r"(?:\b[Ss]ee [^\n]{0,80}?|\]\([^()\s]*|\bdocs?/[\w/-]++|/SKILL|/AGENTS|\[\[[\w-]++)\.md\b"
 )
+_OPENS_WITH_A_DOCUMENT = re.compile(r".{0,120}?\.mdc?\b")
+_ENTRIES_OF_AN_INDEX = 2
 _FOR_ANY_TASK = re.compile(
     r"(?:follow|use|with)s? (?:the )?\[?conventional commit|`(?:feat|chore)[(:`]"
     r"|\bpaths\b.{0,200}?\bare\s+relative\s+to\b",
@@ -68,6 +71,13 @@ def is_pointer(passage: Passage) -> bool:
     """Whether it only sends the reader to a document. One behind another is seldom followed."""
     is_short = passage.kind != "code" and len(passage.text) <= _CHARS_OF_A_POINTER
     return is_short and bool(_NAMES_A_DOCUMENT.search(passage.text))
+
+
+def is_an_index(body: Sequence[Passage]) -> bool:
+    """Whether it mostly lists documents. Any task may need it to find its own."""
+    entries = [each for each in body if each.kind == "item" and not each.text[0].isspace()]
+    documents = sum(bool(_OPENS_WITH_A_DOCUMENT.match(each.text)) for each in entries)
+    return documents >= max(_ENTRIES_OF_AN_INDEX, len(entries) / 2)
 
 
 def _labels_rules(passage: Passage) -> bool:

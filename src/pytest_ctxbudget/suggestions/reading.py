@@ -75,7 +75,8 @@ def read(text: str, pinned: Collection[int] = ()) -> list[ReadSection]:
     has_everyday_commands = any(any(map(keeping.is_everyday_command, body)) for body in everyday)
     found = []
     for section, chance in zip(sections, chances(sections), strict=True):
-        movable = [] if section.need == "always" else ties.free_of(section.body, section.fixed)
+        stays = section.need == "always" or keeping.is_an_index(section.body)
+        movable = [] if stays else ties.free_of(section.body, section.fixed)
         if section.need == "occasion":
             keeps_commands = not (has_everyday_commands or _has_steps(section))
             holds = _holds_of_an_occasion(movable, keeps_commands=keeps_commands)

@@ -66,8 +66,7 @@ def scoped(file: LoadedFile, topic: Topic, scopes_tried: Iterator[int]) -> Candi
 
 def pointed(file: LoadedFile, departure: Departure) -> Candidate | None:
     topic = departure.topic
-    least = _LEAST_OF_A_LAYOUT if headings.is_layout(topic.title) else _LEAST_TO_MOVE
-    if is_a_short_overview(file, topic) or not _is_worth_it(file, departure, least):
+    if is_a_short_overview(file, topic) or not _is_worth_it(file, departure, _least_of(topic)):
         return None
     going = departure.sections
     parts = [part for part in topic.parts() if part.head is not topic.head]
@@ -85,9 +84,18 @@ def pointed(file: LoadedFile, departure: Departure) -> Candidate | None:
     return cut._replace(change="manual")
 
 
+def _least_of(topic: Topic) -> int:
+    """The opening of a chapter sums it up, and so does a short account of the design."""
+    is_an_opening = topic.head.section.has_subsections and len(topic.sections) == 1
+    if is_an_opening or "architecture" in topic.title.lower():
+        return _LEAST_OF_AN_OVERVIEW
+    return _LEAST_OF_A_LAYOUT if headings.is_layout(topic.title) else _LEAST_TO_MOVE
+
+
 def _is_worth_it(file: LoadedFile, departure: Departure, least_tokens: int) -> bool:
     if departure.extract():
-        least_tokens = _LEAST_WITH_PLAIN_RULES if departure.is_plain() else _LEAST_WITH_AN_EXTRACT
+        with_rules = _LEAST_WITH_PLAIN_RULES if departure.is_plain() else _LEAST_WITH_AN_EXTRACT
+        least_tokens = max(least_tokens, with_rules)
     return file.weighs(departure.passages(), least_tokens)
 
 

@@ -15,9 +15,10 @@ _SITUATIONS = {
         "when something fails, or before you debug"
     ),
     r"^(?:\w+ )?(?:tests?|testing)|tests$|testing$|fixtures": "before you write or debug a test",
-    r"releas(?:e|es|ing)|publishing|deploy\w*|ci|ci/cd": (
+    r"releas(?:e|es|ing)|publishing|deploy\w*": (
         "before you release or deploy, or change how that is done"
     ),
+    r"ci|github (?:actions|workflows)": "before you change a workflow, or when one fails",
     r"installation|set.?up|prerequisites": "before you install or set up what it covers",
     r"environment variables|env vars|configuration$": "before you use, add or change a setting",
     r"endpoints|routes": "before you call, add or change an endpoint",

@@ -102,12 +102,12 @@ _TELLS_OF_A_SETTING = re.compile(
 _OPENS_WITH_NO = re.compile(r"[^\w`|✅]*+(?:[\w -]{1,30}(?::| —) )?no .*[^:?]\Z", re.IGNORECASE)
 """A label or a question, such as "No sound?", names a fault."""
 _RESTRICTS = re.compile(
-    r"(?<!-)(?<!read )\b(?:only|instead of|rather than"
+    r"(?<!-)(?<!read )\b(?:only|instead|rather than"
     r"|(?<!is )(?<!are )(?<!does )not|alone|untouched)\b",
     re.IGNORECASE,
 )
 _DIRECTS = re.compile(
-    r"\b(?:must|shall|should|(?:live|go|belong) (?:in|beside|under))\b", re.IGNORECASE
+    r"\b(?:must|shall|should|(?:live|go|belong) (?:in|beside|under|through))\b", re.IGNORECASE
 )
 _INSISTS = re.compile(
     rf"(?:{_OPENING}|\(|, |\b(?:must|should|you|we) )always\b(?!-| [a-z]+ed\b| an? | exactly)"
