@@ -132,3 +132,12 @@ def test_a_picked_suggestion_mends_the_renamed_paths(project):
     project.git("apply", "mend.patch")
     assert project.read("web/CLAUDE.md") == text.replace("old", "new").replace("lib/a", "lib/b")
     assert list(dead_suggestions(project)) == ["manual"]
+
+
+@pytest.mark.parametrize(
+    ("title", "is_dead"),
+    [("Example", False), ("Change Log", False), ("2025-12-15", False), ("Example code", True)],
+)
+def test_an_example_or_a_log_of_changes_may_name_what_is_gone(project, title, is_dead):
+    cite(project, f"## {title}\n\n- `src/lost.py`\n").commit()
+    assert bool(dead_notes(project)) == is_dead

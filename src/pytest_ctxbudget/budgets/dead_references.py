@@ -28,7 +28,7 @@ _NEARBY = 120
 _EXPECTS_NO_FILE = re.compile(
     r"\b(?:removed|deleted|renamed|moved|retired|replaced|replaces|formerly|former|previously"
     r"|no longer|used to (?:be|live)|(?:re-?create|reintroduce)|not exist"
-    r"|(?:is|are) gone|no such file|until|generate[ds]|now lives?|writes|written to"
+    r"|(?:is|are) gone|no such file|until|generate[ds]|now lives?|is now|writes|written to"
     r"|uncommitted|(?:do not|don't|never) commit|downloaded to"
     r"|if [\w ]{0,30}already (?:uses|has)|if (?:it exists|present))\b",
     re.IGNORECASE,
@@ -39,6 +39,10 @@ _RULES_OUT = re.compile(
     re.IGNORECASE,
 )
 """A rule against a path is worth most once the path is gone."""
+_HEADING = re.compile(r"#{2,6} ")
+_HEADS_NO_REFERENCES = re.compile(
+    r"\W*+(?:examples?\W*$|change ?log\b|\d{4}-\d\d-\d\d)", re.IGNORECASE
+)
 _WRAPPED_ON = re.compile(r"\s*+[a-z(]")
 _EXAMPLE = re.compile(
     r"\b(?:e\.g\.|for example|examples?\W*:|such as|like|(?:bad|good)\W*:[^/]*)\W*$", re.IGNORECASE
@@ -205,6 +209,9 @@ def _may_be_absent(citation: Citation, lines: Sequence[str]) -> bool:
     before = line[max(0, citation.start - _NEARBY) : citation.start]
     if citation.is_link:
         return bool(_EXAMPLE.search(before.rpartition("[")[0]))
+    heading = next((each for each in reversed(lines[: citation.line]) if _HEADING.match(each)), "")
+    if _HEADS_NO_REFERENCES.match(heading):
+        return True
     following = lines[citation.line : citation.line + 1]
     if following and _WRAPPED_ON.match(following[0]):
         line += f" {following[0]}"
