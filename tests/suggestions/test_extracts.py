@@ -70,6 +70,7 @@ def test_what_may_or_may_not_be_a_rule_keeps_its_whole_section(project, rest):
         "Never drain the following queues.\n\n- ledger",
         "Never drain [the ledger](#queues).",
         "Each job has:\n\n- a name\n- a region\n\nBoth must be set.",
+        "- Must be absolute paths",
         "In particular, never drain a queue.",
         f"{ACCOUNT}Never drain them. {ACCOUNT}",
         f"**Never log:** keys or tokens. Use the mask for names. {ACCOUNT}",

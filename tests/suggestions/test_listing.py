@@ -45,7 +45,7 @@ def test_a_skill_that_the_model_needs_stays(project, files):
 def test_a_long_description_is_shortened(project):
     text = f"---\ndescription: >\n  {LONG}\n\n  {LONG}\nwhen_to_use: Often.\nmodel: a\n---\nBody.\n"
     (candidate,) = proposed(hosts(project.write({SKILL: text}), "claude-code"), find)
-    assert "of 1,086 characters. Shorten it to 200" in candidate.action
+    assert "of 1,086 characters, with `when_to_use`. Shorten it to 200" in candidate.action
     carry_out(project, candidate)
     assert project.read(SKILL) == f'---\ndescription: "{LONG[:200]}"\nmodel: a\n---\nBody.\n'
 

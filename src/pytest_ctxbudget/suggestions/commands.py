@@ -58,7 +58,7 @@ def _commands_in(text: str) -> Iterator[str]:
         lines = map(str.strip, code.split("\n"))
         if _SHELL.match(language):
             yield from (line for line in lines if _SHELL_LINE.match(line) or _is_known(line))
-        elif not language:
+        elif language.strip() in ("", "text", "txt"):
             yield from filter(_is_known, lines)
     for line in FENCED.sub("", text).split("\n"):
         if len(line) <= _CHARS_OF_A_COMMAND:

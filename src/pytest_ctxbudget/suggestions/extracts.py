@@ -21,7 +21,7 @@ _NOTE_IN_CODE = re.compile(r"[\s│├└─|]*+([^\s#/`][^\s`]*+) ++(?:#|//) (.
 _LOOKS_AWAY = re.compile(r"\b(?:above|below|the following)\b(?! \d)|\]\(#", re.IGNORECASE)
 _GOES_ON = re.compile(
     r"^\W*+(?:it|they|that|both|so|then|but|and|or|also|instead|otherwise|therefore|however"
-    r"|in particular|finally|solution|fix|if you can.?t)\b"
+    r"|must|should|in particular|finally|solution|fix|if you can.?t)\b"
     r"|\b(?:these|those|this(?! (?:repo|repository|project|codebase)\b))\b"
     r"|\bthat [a-z]+(?: from\b|[,.;])",
     re.IGNORECASE,

@@ -1,5 +1,6 @@
 """The files that moved text could go to. Paths are from the repository's root."""
 
+import functools
 import itertools
 import os
 import posixpath
@@ -68,11 +69,16 @@ def document(tree: Tree, names: Sequence[str], name: str) -> Home | None:
         beside = posixpath.dirname(min(names, key=lambda each: each.count("/")))
         # A host's own folder belongs to the folder that holds it.
         owner = re.split(r"(?:^|/)\.", beside)[0]
-        own = _OWN_FOLDER.findall(tree.text(tree.shown(names[0])))
+        own = _own_folders(tree.text(tree.shown(names[0])))
         in_use = [folder for folder in own if tree.at(joined(owner, folder)).kind == "folder"]
         folders = [joined(owner, folder) for folder in (*in_use[:1], *_DOCUMENT_FOLDERS)]
     paths = (_free_path(tree, folder, name, ".md") for folder in folders)
     return next((Home(path) for path in paths if path), None)
+
+
+@functools.lru_cache(maxsize=8)
+def _own_folders(text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_OWN_FOLDER.findall(text)))
 
 
 def nested_files(tree: Tree, hosts: Sequence[Budget], folder: str) -> list[Home]:

@@ -31,7 +31,7 @@ _ORDERING_VERBS = (
     "|choose|leverage|explain|say|edit|consider|remember|ensure|preserve|organi[sz]e|reuse|rely"
     "|stick|try|look|think|assume|bump|regenerate|declare|confirm|respect|obey|pick|consult|invoke"
     "|mention|minimi[sz]e|aim|override|default to|import(?= ``)"
-    "|(?:test|commit|document|log|return|store|import) (?:all|every|each|the|both)"
+    "|(?:test|commit|document|log|return|store|import) (?:all|any|every|each|the|both)"
 )
 _LISTING_VERBS = (
     "update|read|check|record|create|match|remove|verify|handle|define|set|call|start|change|apply"
@@ -146,12 +146,10 @@ _REQUIRES = re.compile(
     r"|belongs? in)\b|\(required(?:\)\W*$| for )",
     re.IGNORECASE,
 )
-_FOR_ALL = re.compile(
-    r"^\W*+(?:every|all|any)\b[^.;]{0,80}? (?:must|shall|should)\b", re.IGNORECASE
-)
+_FOR_ALL = re.compile(r"^\W*+(?:every|all|any)\b.{0,80}? (?:must|shall|should)\b", re.IGNORECASE)
 _MUST_HOLD = re.compile(
     rf"{_OPENING}(?:every|each|all|any|new|(?:the |ai )?agents?)\b"
-    r"[^.;]{0,80}? (?:must|shall|should)\b"
+    r".{0,80}? (?:must|shall|should)\b"
     r"|\b(?:you|we) (?:must|shall|should)\b"
     r"|\b(?:must|should) (?:also )?(?:use|follow|go|call|include|have|stay|remain|live)\b"
     r"|\b(?:make sure|be sure|you (?:are the|need to|have to)|your (?:job|role|task|goal)"
@@ -196,15 +194,18 @@ _FOREIGN_NEGATION = re.compile(
 _WORDS_OF_A_SENTENCE = 6
 _SHARE_OF_COMMON_WORDS = 0.05
 
+_remembered = functools.lru_cache(maxsize=50_000)
+"""A file is read through several times, so all its passages must fit."""
 
-@functools.lru_cache(maxsize=1024)
+
+@_remembered
 def _prose(text: str) -> str:
     """One line of the words alone. A code span is left as a pair of backticks."""
     bare = _LINK_TARGET.sub("", SPAN.sub("``", text)).replace("\u2019", "'")
     return " ".join(re.sub(r"[*_>#]", " ", bare).split()).replace(" :", ":")
 
 
-@functools.lru_cache(maxsize=1024)
+@_remembered
 def _items(text: str) -> Sequence[Sequence[str]]:
     """The sentences of each nested item. Each cell of a table is one."""
     said = _TELLS_OF_A_SETTING.sub("", FENCED.sub("", text))
@@ -231,7 +232,7 @@ def forbids_in_code(code: str) -> bool:
     return bool(_SHOUTS.search(code) or _PROHIBITS_IN_CODE.search(_EXPLAINS.sub("", code)))
 
 
-@functools.lru_cache(maxsize=1024)
+@_remembered
 def binds(text: str) -> bool:
     """Whether prose prohibits, restricts or stresses something, so that any task may need it."""
     for sentence in _sentences(text):
@@ -244,6 +245,7 @@ def binds(text: str) -> bool:
     return forbids(text)
 
 
+@_remembered
 def orders(text: str) -> bool:
     """Whether prose tells the reader what to do, however mildly."""
     is_listed = bool(_ITEM_MARK.match(text))

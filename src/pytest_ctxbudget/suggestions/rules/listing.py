@@ -116,6 +116,8 @@ def _shortened(tree: Tree, parts: list[Part]) -> Candidate:
         if len(names) < len(parts):
             opening += f", under {amount(len(names), 'names')}"
         which = some(names)
+    if any(front_of(tree.text(part.path)).text("when_to_use") for part in parts):
+        opening += ", with `when_to_use`"
     return Candidate(
         RULE,
         first.path,
