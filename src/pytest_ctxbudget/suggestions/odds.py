@@ -14,14 +14,14 @@ from pytest_ctxbudget.suggestions.sections import Section, title_of
 WEIGHTS: Mapping[str, float] = {
     "any section": -1.9,
     "heads an occasion": 2.5,
-    "under rules of conduct": -0.9,
+    "under rules of conduct": -1.0,
     "heads a subject": 0.8,
     "heads an overview": -1.9,
     "heads the basics": -1.2,
-    "late in the file": 2.1,
+    "late in the file": 2.2,
     "is a title": -0.5,
     "is a subsection": 1.2,
-    "is deep": 2.0,
+    "is deep": 2.1,
     "under the basics": -0.5,
     "under commands": -1.4,
     "length": 2.5,
@@ -32,7 +32,7 @@ WEIGHTS: Mapping[str, float] = {
     "bans": -1.8,
     "negations": -1.5,
     "words of routine": -1.0,
-    "bans around it": -2.5,
+    "bans around it": -2.6,
     "plain rules around it": -1.5,
 }
 """What each sign adds to the logarithm of the odds, when it is at its full strength of 1."""
