@@ -36,7 +36,7 @@ _CHARS_OF_A_COMMAND = 240
 
 def has_command(text: str) -> bool:
     """Whether it has one that cannot be guessed. An account that names one in passing has not."""
-    return any(not _GUESSED.match(each) for each in _commands_in(text))
+    return not all(map(_GUESSED.match, _commands_in(text)))
 
 
 def has_own_command(text: str) -> bool:
@@ -45,11 +45,12 @@ def has_own_command(text: str) -> bool:
     is_an_order = bool(re.match(r"\W*+run\b", text, re.IGNORECASE))
     # A manual of some other program shows several of its commands.
     is_alone = len(found) == 1 and bool(FENCED.match(text))
-    return has_command(text) and (is_an_order or is_alone or any(map(_OWN.match, found)))
+    is_own = is_an_order or is_alone or any(map(_OWN.match, found))
+    return is_own and not all(map(_GUESSED.match, found))
 
 
 def has_everyday_command(text: str) -> bool:
-    return has_command(text) and bool(_EVERYDAY.search(text))
+    return bool(_EVERYDAY.search(text)) and has_command(text)
 
 
 def _commands_in(text: str) -> Iterator[str]:

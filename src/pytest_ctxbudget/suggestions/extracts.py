@@ -11,7 +11,6 @@ from pytest_ctxbudget.suggestions import commands, keeping, ties, wording
 from pytest_ctxbudget.suggestions.passages import Passage
 
 _CHARS_THAT_STAY_WHOLE = 240
-_MARK = re.compile(r"[ \t]*+(?:[-+*]|[0-9]{1,9}[.)])\s++")
 _NUMBER = re.compile(r"[0-9]++[.)]")
 _LABEL = re.compile(r"\*\*[^*\n]++\*\*(?:(?<=[:.]\*\*)|:| [-—–])|`[^`\n]++`(?::| [-—–])")  # noqa: RUF001
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\betc)[.!?][*_]{0,2} (?![a-z])")
@@ -68,7 +67,7 @@ def extract(body: Sequence[Passage], kept: Collection[Passage]) -> str | None:
 def _is_needed(lead: Passage, passage: Passage, text: str) -> bool:
     """That of code, of a step or of a condition is. Any other would promise the whole list."""
     if passage.kind == "code":
-        return not _MARK.match(text) and ties.leads_in(lead)
+        return not ties.ITEM_MARK.match(text) and ties.leads_in(lead)
     is_a_condition = _CONDITION.match(lead.text) and not ties.is_table_head(lead)
     return lead.kind == "item" or ties.is_step(passage) or bool(is_a_condition)
 
@@ -99,14 +98,14 @@ def _by_itself(passage: Passage) -> str | None:
         if len(cells) > 2:
             return None  # It needs the head of its table.
         text = f"- {': '.join(cells)}"
-    mark = found[0] if (found := _MARK.match(text)) else ""
+    mark = found[0] if (found := ties.ITEM_MARK.match(text)) else ""
     words = text.removeprefix(mark)
     if len(words) > _CHARS_THAT_STAY_WHOLE:
         words = _rules_in(words)
     elif commands.has_own_command(text):
         return text
     shortened = passage._replace(text=mark + words)
-    opening = next(iter(_sentences(words.removeprefix(_label_of(words)))))
+    opening = _sentences(words.removeprefix(_label_of(words)))[0]
     goes_on = _GOES_ON.search(without_spans(opening)) and not ties.leads_in(shortened)
     return shortened.text if keeping.is_surely_a_rule(shortened) and not goes_on else None
 
@@ -159,7 +158,7 @@ def _spaced(shown: Sequence[tuple[Passage, str]]) -> Iterator[str]:
     for index, (passage, text) in enumerate(shown):
         if index:
             earlier, earlier_text = shown[index - 1]
-            are_items = _MARK.match(text) and _MARK.match(earlier_text)
+            are_items = ties.ITEM_MARK.match(text) and ties.ITEM_MARK.match(earlier_text)
             touched = passage.kind == "item" and earlier.stop == passage.start
             yield "\n" if are_items or touched else "\n\n"
         yield text

@@ -46,12 +46,8 @@ def file_name(title: str) -> str:
     """A name for a file about a title, without its extension."""
     words = re.findall(r"[^\W_]+", re.sub(r"^\W*\d+[.)]", "", title.lower()))
     words = list(dict.fromkeys(words))  # As in "Build scripts (scripts/)".
-    name = (
-        textwrap.shorten(" ".join(words[:_NAME_WORDS]), _NAME_LENGTH, placeholder="").replace(
-            " ", "-"
-        )
-        or "notes"
-    )
+    shortened = textwrap.shorten(" ".join(words[:_NAME_WORDS]), _NAME_LENGTH, placeholder="")
+    name = shortened.replace(" ", "-") or "notes"
     return f"{name}-notes" if name in _RESERVED else name
 
 

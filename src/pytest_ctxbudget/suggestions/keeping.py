@@ -1,7 +1,7 @@
 """The passages that an agent needs whatever its task, and that no cut may take."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pytest_ctxbudget.suggestions import commands, headings, ties, wording
 from pytest_ctxbudget.suggestions.passages import Passage
@@ -32,15 +32,17 @@ def binds(passage: Passage) -> bool:
 
 
 def gives_an_order(passage: Passage) -> bool:
-    if passage.kind == "code":
-        return wording.requires(passage.text)
-    return wording.orders(passage.text) and not ties.is_table_head(passage)
+    return _orders_by(wording.orders, passage)
 
 
 def is_a_standing_order(passage: Passage) -> bool:
+    return _orders_by(wording.orders_firmly, passage)
+
+
+def _orders_by(orders: Callable[[str], bool], passage: Passage) -> bool:
     if passage.kind == "code":
         return wording.requires(passage.text)
-    return wording.orders_firmly(passage.text) and not ties.is_table_head(passage)
+    return orders(passage.text) and not ties.is_table_head(passage)
 
 
 def is_surely_a_rule(passage: Passage) -> bool:

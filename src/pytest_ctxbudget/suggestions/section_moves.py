@@ -41,9 +41,8 @@ def is_a_short_overview(file: LoadedFile, topic: Topic) -> bool:
 
 def scoped(file: LoadedFile, topic: Topic, scopes_tried: Iterator[int]) -> Candidate | None:
     if topic.head.need == "occasion":
-        return (
-            None  # The folder that it names holds an example or a tool, and the work is elsewhere.
-        )
+        # The folder that it names holds an example or a tool, and the work is elsewhere.
+        return None
     departure = departure_of(topic, is_scoped=True)
     if any(each.need in ("conduct", "everyday") for each in departure.sections):
         return None

@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from pytest_ctxbudget.suggestions.passages import Passage
 from pytest_ctxbudget.suggestions.wording import addresses, forbids, opens_with_a_verb
 
-_ITEM = re.compile(r"[ \t]*+(?:[-+*]|[0-9]{1,9}[.)])\s")
+ITEM_MARK = re.compile(r"[ \t]*+(?:[-+*]|[0-9]{1,9}[.)])\s++")
 _STEP = re.compile(r"[ \t]*+[0-9]{1,9}[.)]\s")
 _NUMBERED_LABEL = re.compile(r"[0-9]{1,9}[.)] \*\*([^*\n]++)\*\*")
 _TABLE_HEAD = re.compile(r"\|.*\n\|[ :|-]++$", re.MULTILINE)
@@ -44,7 +44,7 @@ def pieces(passage: Passage) -> list[Passage]:
         starts = [0, *range(top + 2, len(lines))]
     elif passage.kind == "item" and len(passage.text) > _CHARS_OF_A_LONG_ITEM:
         has_code = "```" in passage.text or "~~~" in passage.text
-        starts = [0] if has_code else [n for n, line in enumerate(lines) if _ITEM.match(line)]
+        starts = [0] if has_code else [n for n, line in enumerate(lines) if ITEM_MARK.match(line)]
     else:
         return [passage]
     found = []

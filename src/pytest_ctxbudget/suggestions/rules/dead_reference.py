@@ -18,7 +18,6 @@ from pytest_ctxbudget.budgets.dead_references import (
 from pytest_ctxbudget.model.kinds import CATALOGUE
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
 from pytest_ctxbudget.suggestions.sources import at_their_source
-from pytest_ctxbudget.trees.tree import Tree
 
 RULE = DEAD_REFERENCE
 
@@ -43,16 +42,15 @@ def _in_every_file(subject: Subject) -> Iterator[Candidate]:
         lines = tree.text(path).split("\n")
         if renamed := [each for each in in_file if _can_be_mended(each, lines)]:
             cut = _cut(path, "Mend", renamed)
-            yield cut._replace(change="edit", edits=tuple(_mended(tree, path, renamed)))
-        if lost := [each for each in in_file if each not in renamed]:
+            yield cut._replace(change="edit", edits=tuple(_mended(path, lines, renamed)))
+        if lost := [each for each in in_file if not _can_be_mended(each, lines)]:
             yield _cut(path, "Correct or delete", lost)
 
 
 def _can_be_mended(dead: DeadReference, lines: Sequence[str]) -> bool:
     """A line that has the new path already would then have it twice."""
-    return bool(dead.new_path) and _respelled(dead) not in _WORD.findall(
-        lines[dead.citation.line - 1]
-    )
+    words = _WORD.findall(lines[dead.citation.line - 1])
+    return bool(dead.new_path) and _respelled(dead) not in words
 
 
 def _cut(path: str, verb: str, dead: Sequence[DeadReference]) -> Candidate:
@@ -73,8 +71,9 @@ def _cut(path: str, verb: str, dead: Sequence[DeadReference]) -> Candidate:
     )
 
 
-def _mended(tree: Tree, path: str, renamed: Sequence[DeadReference]) -> Iterator[LineEdit]:
-    lines = tree.text(path).split("\n")
+def _mended(
+    path: str, lines: Sequence[str], renamed: Sequence[DeadReference]
+) -> Iterator[LineEdit]:
     for number, in_line in itertools.groupby(renamed, key=lambda each: each.citation.line):
         line = lines[number - 1]
         for each in sorted(in_line, key=lambda each: -each.citation.start):
