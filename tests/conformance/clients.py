@@ -11,32 +11,34 @@ from pytest_ctxbudget.hosts import HOSTS
 
 _ARCHITECTURE = {"x86_64": "x64", "aarch64": "arm64"}.get(platform.machine(), platform.machine())
 _SYSTEM = f"{platform.system().lower()}-{_ARCHITECTURE}"
-# Install scripts are not run, so three of the programs are taken from their platform's package.
-_PACKAGES = {
-    "claude-code": ("@anthropic-ai/claude-code", f"@anthropic-ai/claude-code-{_SYSTEM}/claude"),
-    "cline": ("cline", f"@cline/cli-{_SYSTEM}/bin/cline"),
-    "codex": ("@openai/codex", ".bin/codex"),
-    "copilot": ("@github/copilot", ".bin/copilot"),
-    "gemini": ("@google/gemini-cli", ".bin/gemini"),
-    "opencode": ("opencode-ai", f"opencode-{_SYSTEM}/bin/opencode"),
+# A client that is one binary comes from its platform's package. The package that users install
+# may need an install script, or many others at open ranges, which any new release can break.
+_PROGRAMS = {
+    "claude-code": (f"@anthropic-ai/claude-code-{_SYSTEM}", "claude"),
+    "cline": (f"@cline/cli-{_SYSTEM}", "bin/cline"),
+    "codex": ("@openai/codex", "bin/codex.js"),
+    "copilot": (f"@github/copilot-{_SYSTEM}", "copilot"),
+    "gemini": ("@google/gemini-cli", "bundle/gemini.js"),
+    "opencode": (f"opencode-{_SYSTEM}", "bin/opencode"),
 }
 
 
 @functools.cache
 def program(host, version=None):
     """The path of a client, by default in the release that its host's record names."""
-    package, path = _PACKAGES[host]
+    package, path = _PROGRAMS[host]
     version = version or HOSTS[host].observed
     scratch = os.environ.get("CTXBUDGET_CLIENTS") or tempfile.mkdtemp(prefix="ctxbudget-clients-")
     folder = Path(scratch, f"{host}-{version}")
-    if not (folder / "node_modules" / path).exists():
+    installed = folder / "node_modules" / package / path
+    if not installed.exists():
         options = ("--ignore-scripts", "--no-audit", "--no-fund", "--no-package-lock")
         _npm("install", "--prefix", str(folder), *options, f"{package}@{version}")
-    return str(folder / "node_modules" / path)
+    return str(installed)
 
 
 def newest(host):
-    return _npm("view", _PACKAGES[host][0], "version")
+    return _npm("view", _PROGRAMS[host][0], "version")
 
 
 def _npm(*arguments):
@@ -47,5 +49,5 @@ def _npm(*arguments):
 
 if __name__ == "__main__":
     # Before the tests, so that no two workers install the same client.
-    for name in _PACKAGES:
+    for name in _PROGRAMS:
         print(program(name))
