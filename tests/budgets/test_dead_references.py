@@ -141,3 +141,11 @@ def test_a_picked_suggestion_mends_the_renamed_paths(project):
 def test_an_example_or_a_log_of_changes_may_name_what_is_gone(project, title, is_dead):
     cite(project, f"## {title}\n\n- `src/lost.py`\n").commit()
     assert bool(dead_notes(project)) == is_dead
+
+
+@pytest.mark.parametrize(
+    ("title", "quoted", "is_dead"), [("Layout", "Example", True), ("Example", "Layout", False)]
+)
+def test_a_heading_in_a_code_block_heads_nothing(project, title, quoted, is_dead):
+    cite(project, f"## {title}\n\n```md\n## {quoted}\n```\n\n- `src/lost.py`\n").commit()
+    assert bool(dead_notes(project)) == is_dead

@@ -39,7 +39,6 @@ _RULES_OUT = re.compile(
     re.IGNORECASE,
 )
 """A rule against a path is worth most once the path is gone."""
-_HEADING = re.compile(r"#{2,6} ")
 _HEADS_NO_REFERENCES = re.compile(
     r"\W*+(?:examples?\W*$|change ?log\b|\d{4}-\d\d-\d\d)", re.IGNORECASE
 )
@@ -209,8 +208,7 @@ def _may_be_absent(citation: Citation, lines: Sequence[str]) -> bool:
     before = line[max(0, citation.start - _NEARBY) : citation.start]
     if citation.is_link:
         return bool(_EXAMPLE.search(before.rpartition("[")[0]))
-    heading = next((each for each in reversed(lines[: citation.line]) if _HEADING.match(each)), "")
-    if _HEADS_NO_REFERENCES.match(heading):
+    if _HEADS_NO_REFERENCES.match(citation.heading):
         return True
     following = lines[citation.line : citation.line + 1]
     if following and _WRAPPED_ON.match(following[0]):

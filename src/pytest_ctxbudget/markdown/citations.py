@@ -29,6 +29,8 @@ class Citation(NamedTuple):
     stop: int
     """Where in the line it is written, without an anchor or a line number."""
     is_link: bool
+    heading: str = ""
+    """The line of the nearest heading above it, other than a title. Empty from `possible_links`."""
 
 
 def citations(text: str) -> Iterator[Citation]:
@@ -36,15 +38,17 @@ def citations(text: str) -> Iterator[Citation]:
 
     Code is mostly an example, but a block may also quote a whole document.
     """
-    lines = text.split("\n")
+    lines, heading = text.split("\n"), ""
     for number, (line, kind) in enumerate(zip(lines, classify(lines), strict=True), start=1):
+        if kind == "heading" and line.startswith("##"):
+            heading = line
         if kind == "comment" or not ("/" in line or "]" in line):
             continue
         for citation in _in_line(line, number):
             if kind in ("prose", "heading"):
-                yield citation
+                yield citation._replace(heading=heading)
             elif citation.is_link:
-                yield citation._replace(is_link=False)
+                yield citation._replace(heading=heading, is_link=False)
 
 
 def possible_links(text: str) -> Iterator[Citation]:
