@@ -101,6 +101,32 @@ def test_an_item_under_two_lead_ins_is_no_repeat(project):
 
 
 @pytest.mark.parametrize(
+    ("first", "second", "is_a_repeat"),
+    [
+        ("## Version 2", "## Version 1", False),
+        ("## Version 2\n\n### Flags", "## Version 1\n\n### Flags", False),
+        ("## Version 2\n\n### Flags", "## Flags", False),
+        ("## Main\n\n### Ports\n\nOne.\n\n### Flags", "### Version 1\n\nOld.\n\n### Flags", False),
+        ("## Version 2", "### Flags", True),
+        ("## Version 2", "Once more.", True),
+    ],
+)
+def test_a_file_repeats_itself_only_where_the_first_copy_holds_too(
+    project, first, second, is_a_repeat
+):
+    project.write({"CLAUDE.md": f"# Shop\n\n{first}\n\n{TABLE}\n{second}\n\n{TABLE}"}).commit()
+    assert bool(of_rule(advice(project), "repeated-text")) == is_a_repeat
+
+
+@pytest.mark.parametrize(("lead", "is_a_repeat"), [("**The write path:**\n", False), ("", True)])
+def test_a_list_with_a_lead_in_is_not_left_as_a_stub(project, lead, is_a_repeat):
+    shared = f"## Queues\n\n{lead}{facts(10)}"
+    rule = f"{shared}- The ledger comes last.\n"
+    project.write({"CLAUDE.md": shared, ".claude/rules/queues.md": rule}).commit()
+    assert bool(of_rule(advice(project), "repeated-text")) == is_a_repeat
+
+
+@pytest.mark.parametrize(
     ("folder", "target", "in_diff"),
     [("web/", "setup.md", False), ("web/", "https://example.invalid", True)],
 )

@@ -14,6 +14,7 @@ from pytest_ctxbudget.model.words import some
 from pytest_ctxbudget.suggestions import ties
 from pytest_ctxbudget.suggestions.candidates import Candidate, LineEdit, Subject
 from pytest_ctxbudget.suggestions.doubles import FRAGMENT
+from pytest_ctxbudget.suggestions.excerpts import headed
 from pytest_ctxbudget.suggestions.moves import ownership_in
 from pytest_ctxbudget.suggestions.ownership import is_shared
 from pytest_ctxbudget.suggestions.passages import Passage, passages
@@ -130,7 +131,8 @@ class _Search:
         spare: dict[int, _Copy] = {}
         to_import: dict[int, _Copy] = {}
         for passage in self._passages(part):
-            if copy := originals.get(passage.start):
+            copy = originals.get(passage.start)
+            if copy and self._stands_in(copy, part, passage):
                 losers = self._losers(part, passage, copy.part)
                 if not losers:
                     spare[passage.start] = copy
@@ -141,6 +143,13 @@ class _Search:
         else:
             yield from self._deleted(part, spare)
             yield from self._imported(part, to_import)
+
+    def _stands_in(self, copy: _Copy, part: Part, passage: Passage) -> bool:
+        """A file that says one thing under "Version 1" and "Version 2" says it of each."""
+        if copy.part.real != part.real:
+            return True
+        document = headed(self.subject.tree.text(part.path))
+        return set(document.over(copy.line)) <= set(document.over(passage.start))
 
     def _losers(self, part: Part, passage: Passage, other: Part) -> list[str]:
         if other.real == part.real:
@@ -212,12 +221,17 @@ def _can_import(part: Part, other: Part) -> bool:
 
 
 def _not_needed_here(every: Sequence[Passage], repeats: dict[int, _Copy]) -> dict[int, _Copy]:
-    """A prohibition may bind what stands around it, and text that stays needs its lead-in."""
+    """A prohibition may bind what stands around it, and text that stays needs its lead-in.
+
+    A list with a lead-in stays whole, as what is left would seem to be all of it.
+    """
     going: list[Passage] = []
     for is_heading, group in itertools.groupby(every, lambda each: bool(each.level)):
         body = [] if is_heading else list(group)
         kept = {each for each in body if each.start not in repeats or forbids(each.text)}
-        going += ties.free_of(body, kept)
+        above = ties.leads(body)
+        leads = {lead for each in kept if each.kind == "item" and (lead := above[each])}
+        going += ties.free_of(body, kept | leads)
     return {each.start: repeats[each.start] for each in going}
 
 
