@@ -49,3 +49,8 @@ def rewritten(path: str, text: str, entries: dict[str, str]) -> tuple[LineEdit, 
     if added:
         edits.append(LineEdit(path, len(lines), len(lines), added))
     return tuple(edits)
+
+
+def body_of(text: str) -> str:
+    """What follows the frontmatter."""
+    return text[front_of(text).end :].strip()

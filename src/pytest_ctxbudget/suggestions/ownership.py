@@ -5,17 +5,15 @@ import functools
 import os
 import posixpath
 import re
-import sys
 from collections.abc import Collection, Iterable
 
 from pytest_ctxbudget.hosts import HOSTS
 from pytest_ctxbudget.hosts.names import what_is
-from pytest_ctxbudget.markdown.blocks import without_code
 from pytest_ctxbudget.markdown.pointers import is_document
 from pytest_ctxbudget.model.budgets import Budget
 from pytest_ctxbudget.model.config import TARGET
-from pytest_ctxbudget.parts.places import line_at
-from pytest_ctxbudget.suggestions.keys import front_of
+from pytest_ctxbudget.suggestions.keys import body_of
+from pytest_ctxbudget.suggestions.tool_marks import marks_in, says_generated
 from pytest_ctxbudget.trees.tree import Tree
 
 MARKDOWN = (".md", ".mdc", ".markdown")
@@ -27,30 +25,6 @@ _FOR_PEOPLE = re.compile(
     r"readme\b|(?:contributing|changelog|license|code_of_conduct)\.", re.IGNORECASE
 )
 _PERSONAL = re.compile(r"\.(?:local|override)\.\w+$", re.IGNORECASE)
-_COMMENT = re.compile(r"<!--(.{0,1000}?)-->", re.DOTALL)
-_MARKER = re.compile(
-    r"generat|managed|\bsync|\bedit|\bsource:|\b(?:begin|start|end)\b|_(?:begin|start|end)\b",
-    re.IGNORECASE,
-)
-"""In a comment: a tool writes the file, or a region of it."""
-_CLOSING = re.compile(r"^\s*/|(?:\b|_)(?<!start & )(?<!start and )end\b", re.IGNORECASE)
-_BANNER = re.compile(
-    r"generated(?:_\w+)?\W{0,3}(?:by|from|with|using|via|file|true)\b"
-    r"|(?:auto\w*\W?|@|^\W*)generated|do(?: not|n.t) (?:edit|modify)(?:\W*$| by hand)"
-    r"|(?:synced|copied|mirrored) from",
-    re.IGNORECASE | re.MULTILINE,
-)
-"""At the top of a file. Further down, such words are mostly about other files."""
-_BANNER_LINES = 8
-_EVERY_LINE = range(sys.maxsize)
-_ADMISSION = re.compile(
-    r"this (?:file|document|section) (?:is|was|has been|gets|will be) [\w -]{0,20}"
-    r"(?:generated|overwritten|managed|synced)"
-    r"|(?:do not|don.t|never) (?:\w+[ -])?(?:edit|modify) this (?:file|document)"
-    # After the name of some file, these words are about that.
-    r"|^[^`\n]*(?:do not|don.t|never) (?:\w+[ -])?(?:edit|modify) by hand",
-    re.IGNORECASE | re.MULTILINE,
-)
 
 
 def is_shared(tree: Tree, real: str) -> bool:
@@ -82,13 +56,12 @@ class Ownership:
 
     def is_generated(self, real: str) -> bool:
         """Whether a tool writes all of it, so that an edit by hand would not last."""
-        regions = _generated_regions(self._text(real))
-        return regions == [_EVERY_LINE] or real in self._marked_generated
+        return marks_in(self._text(real)).is_all_generated or real in self._marked_generated
 
     def twins(self, real: str) -> list[str]:
         """The other agent files in its folder that have the very same text."""
         text, folder = self._text(real), posixpath.dirname(real)
-        alike = self._files_by_body.get(_body(text), [])
+        alike = self._files_by_body.get(body_of(text), [])
         beside = (each for each in alike if each != real and posixpath.dirname(each) == folder)
         return [each for each in beside if self._text(each) == text]
 
@@ -106,9 +79,9 @@ class Ownership:
             return "is personal, or not tracked here"
         if not (is_document(real) or real in self._agent_files or real.endswith(_HIDING_FILES)):
             return "is not a document or an agent file"
-        regions = _generated_regions(self._text(real))
+        regions = marks_in(self._text(real)).regions
         is_in_one = any(start < each.stop and each.start < stop for each in regions)
-        if is_in_one or real in self._marked_generated:
+        if is_in_one or self.is_generated(real):
             return "looks generated, in whole or in part"
         # Such a file is a way to another, and no copy of those that read the same.
         if _LONE_IMPORT.fullmatch(self._text(real).strip()):
@@ -121,13 +94,13 @@ class Ownership:
         if real not in self._agent_files or not is_for_agents(real):
             return "is not a Markdown agent file"
         text = self._text(real)
-        if _says_generated(text) or real in self._marked_generated:
+        if says_generated(text) or real in self._marked_generated:
             return "looks generated, in whole or in part"
         return self._copy(real)
 
     def _copy(self, real: str, edited_alike: Collection[str] = ()) -> str:
         """A script may keep two files in step, and some hosts drop a copy only if it is exact."""
-        for twin in self._files_by_body.get(_body(self._text(real)), []):
+        for twin in self._files_by_body.get(body_of(self._text(real)), []):
             if twin != real and twin not in edited_alike:
                 return f"has a copy in {self._tree.shown(twin)}"
         return ""
@@ -147,7 +120,7 @@ class Ownership:
     def _files_by_body(self) -> dict[str, list[str]]:
         files = collections.defaultdict(list)
         for real in sorted(self._agent_files):
-            files[_body(self._text(real))].append(real)
+            files[body_of(self._text(real))].append(real)
         return files
 
     def _text(self, real: str) -> str:
@@ -170,41 +143,3 @@ class Ownership:
                 if value in (b"set", b"true"):
                     marked.add(real)
         return marked
-
-
-def _body(text: str) -> str:
-    return text[front_of(text).end :].strip()
-
-
-def _says_generated(text: str) -> bool:
-    frontmatter = text[: front_of(text).end]
-    top = "\n".join(_body(text).split("\n", _BANNER_LINES)[:_BANNER_LINES])
-    if _BANNER.search(frontmatter + top) or _ADMISSION.search(text):
-        return True
-    return any(_MARKER.search(comment) for comment in _COMMENT.findall(without_code(text)))
-
-
-@functools.lru_cache(maxsize=8)
-def _generated_regions(text: str) -> list[range]:
-    """The lines that a tool writes: those between marker comments, or else all of them."""
-    regions, outside = [], ""
-    position, opened, earlier = 0, None, None
-    for comment in _COMMENT.finditer(without_code(text)):
-        if opened is None and earlier and _closes(comment[1], earlier[1]):
-            opened = earlier.start()
-            outside += text[position:opened]
-        earlier = comment
-        if opened is not None and _CLOSING.search(comment[1]):
-            regions.append(range(line_at(text, opened), line_at(text, comment.end() - 1) + 1))
-            position, opened = comment.end(), None
-        elif opened is None and _MARKER.search(comment[1]):
-            opened = comment.start()
-            outside += text[position:opened]
-    rest = text[position if opened is None else opened :]
-    return [_EVERY_LINE] if _says_generated(outside + rest) else regions
-
-
-def _closes(comment: str, earlier: str) -> bool:
-    """As `end-notes` closes `notes-v1`, which is no marker by itself."""
-    name = _CLOSING.sub("", comment).strip(" -:_")
-    return bool(name) and name != comment.strip() and earlier.strip().startswith(name)

@@ -8,13 +8,13 @@ from pytest_ctxbudget.markdown.blocks import without_spans
 from pytest_ctxbudget.suggestions import headings, ties, wording
 from pytest_ctxbudget.suggestions.headings import Need
 from pytest_ctxbudget.suggestions.passages import Passage, passages
+from pytest_ctxbudget.suggestions.tool_marks import marks_in
 
 _SENDS_ONWARDS = re.compile(r"\b(?:each|following|below|these)\b")
 _LOOKS_AHEAD = re.compile(r":\W*+\Z|\bbelow\b")
 _CHARS_OF_A_TERSE_LIST = 600
 _TAG = re.compile(r"^<(/?)([A-Za-z][\w-]*+)[^<>\n]*+>[ \t]*+$", re.MULTILINE)
 _TAG_OF_REFERENCE = re.compile(r"docs?\b|documentation|reference|details", re.IGNORECASE)
-_MARKER = re.compile(r"\b(?:(start|begin)|end)\b", re.IGNORECASE)
 
 
 class Section(NamedTuple):
@@ -50,9 +50,10 @@ def title_of(heading: Passage) -> str:
 
 
 def sections_of(text: str, pinned: Collection[int] = ()) -> list[Section]:
-    """Passages on `pinned` lines are fixed."""
+    """Passages on `pinned` lines are fixed, and so are those that a tool rewrites."""
     every = passages(text)
-    fixed = _wrapped(every)
+    pinned = set(pinned).union(*marks_in(text).regions)
+    fixed = _between_tags(every)
     fixed.update(each for each in every if each.kind == "comment")
     fixed.update(each for each in every if any(n in pinned for n in range(each.start, each.stop)))
     cut: list[tuple[Passage, list[Passage]]] = []
@@ -124,8 +125,8 @@ def _binds_its_subsections(heading: Passage, body: Sequence[Passage], need: Need
     )
 
 
-def _wrapped(every: Sequence[Passage]) -> set[Passage]:
-    """What lies between two tags or two marker comments. It is stressed, or a tool's to rewrite.
+def _between_tags(every: Sequence[Passage]) -> set[Passage]:
+    """What lies between two tags, and so is stressed.
 
     Of a tag that says it holds reference text, only the tag itself stays.
     """
@@ -133,10 +134,7 @@ def _wrapped(every: Sequence[Passage]) -> set[Passage]:
     closes_at: dict[int, int] = {}
     for index, passage in enumerate(every):
         text = "" if passage.kind == "code" else without_spans(passage.text)
-        marks = _TAG.findall(text)
-        if marker := _MARKER.search(text.partition("<!--")[2]):
-            marks.append(("" if marker[1] else "/", "<!--"))
-        for closing, name in marks:
+        for closing, name in _TAG.findall(text):
             if _TAG_OF_REFERENCE.search(name):
                 closes_at.setdefault(index, index)
             elif not closing:
