@@ -18,14 +18,21 @@ _GUESSED = re.compile(
 )
 """What any project's manual has, and no agent needs to be told."""
 _OTHER = re.compile(r"\$ |[A-Z_]++=\S*+ (?=[a-z.])|(?:git|gh|cp) ")
-_HAS_OPTIONS = re.compile(r"[a-z][\w-]*+ (?:[\w:./-]++ ){0,4}--?[a-z]")
-"""Any other program, which may be the very product that a section is a manual of."""
+_ANY_PROGRAM = re.compile(r"[a-z][\w-]*+ [\w<./-]")
+_ACTS = re.compile(
+    r"[a-z][\w-]*+ (?:[\w:./-]++ ){0,4}(?:--?[a-z]|(?:\w++:)?"
+    r"(?:build|check|clean|deploy|dev|down|generate|init|lint|migrate|reset|restart|run|seed|serve"
+    r"|setup|start|stop|sync|test|up)(?: |$))"
+)
+"""An option or a sub-command, which tells an unknown program from code or a message."""
 _SAYS_RUN = re.compile(r"\brun[\s*_:]*+$", re.IGNORECASE)
 _PRESENTS = re.compile(
     r"(?:^\W*+(?:\d+[.)])?|[:|—–-]|\b(?:run|with|then|or|use))[\s*_]*+$",  # noqa: RUF001
     re.IGNORECASE,
 )
 """What stands before a command that is there to be run."""
+_AS_AN_ADJECTIVE = re.compile(r" (?!(?:to|for|and|or|then|if|when|before|after)\b)\w")
+"""What follows one that is only spoken of, as in "`acme build` logic"."""
 _SHELL = re.compile(r"(?:bash|sh|shell|zsh|console|powershell|pwsh|cmd|fish)\b")
 _SHELL_LINE = re.compile(r"[a-z.][\w./-]*+(?:[ \t]|$)")
 """In a shell's fence, a line that is no comment and sets no variable."""
@@ -44,13 +51,24 @@ def has_own_command(text: str) -> bool:
     found = list(_commands_in(text))
     is_an_order = bool(re.match(r"\W*+run\b", text, re.IGNORECASE))
     # A manual of some other program shows several of its commands.
-    is_alone = len(found) == 1 and bool(FENCED.match(text))
-    is_own = is_an_order or is_alone or any(map(_OWN.match, found))
+    is_own = is_an_order or len(found) == 1 or any(map(_OWN.match, found))
     return is_own and not all(map(_GUESSED.match, found))
 
 
 def has_everyday_command(text: str) -> bool:
     return bool(_EVERYDAY.search(text)) and has_command(text)
+
+
+def other_programs_in(text: str) -> set[str]:
+    """The first word of all that it presents like a command of a program that is not known here."""
+    return {
+        span[1].partition(" ")[0]
+        for line in FENCED.sub("", text).split("\n")
+        for span in SPAN.finditer(line)
+        if _ANY_PROGRAM.match(span[1])
+        and not _is_known(span[1])
+        and _PRESENTS.search(line[: span.start()])
+    }
 
 
 def _commands_in(text: str) -> Iterator[str]:
@@ -71,8 +89,9 @@ def _commands_in_prose(line: str) -> Iterator[str]:
         yield line.strip()
     for span in SPAN.finditer(line):
         command, before = span[1].strip(), line[: span.start()]
-        is_presented = _is_known(command) and _PRESENTS.search(before)
-        if is_presented or (_HAS_OPTIONS.match(command) and _SAYS_RUN.search(before)):
+        acts = _ACTS.match(command) and not _AS_AN_ADJECTIVE.match(line, span.end())
+        is_presented = (acts or _is_known(command)) and _PRESENTS.search(before)
+        if is_presented or (_ANY_PROGRAM.match(command) and _SAYS_RUN.search(before)):
             yield command
 
 

@@ -94,10 +94,18 @@ def read(text: str, pinned: Collection[int] = ()) -> list[ReadSection]:
 def _holds_of_a_subject(body: Sequence[Passage]) -> Holds:
     """The steps of a procedure go with it, and so does the line that introduces an example."""
     loose = set(body) - ties.procedures(body)
-    bound = set(filter(keeping.binds, body))
-    bound.update(each for each in loose if commands.has_command(each.text))
+    bound = set(filter(keeping.binds, body)) | _with_commands(loose)
     orders = set(filter(keeping.is_a_standing_order, set(body) - ties.how_to(body)))
     return Holds(bound, orders, set(filter(keeping.gives_an_order, body)) - bound - orders)
+
+
+def _with_commands(some: Collection[Passage]) -> set[Passage]:
+    """Those of one program go together, as half a list of them would seem to be all."""
+    sure = {each for each in some if commands.has_command(each.text)}
+    programs = {name for each in sure for name in commands.other_programs_in(each.text)}
+    if not programs:
+        return sure
+    return sure.union(each for each in some if programs & commands.other_programs_in(each.text))
 
 
 def _holds_of_an_occasion(body: Sequence[Passage], *, keeps_commands: bool) -> Holds:
