@@ -252,8 +252,7 @@ def orders(text: str) -> bool:
     for sentences in _items(text):
         if any(map(_REQUIRES.search, sentences)):
             return True
-        is_an_entry = _ENTRY.match(sentences[0]) or _ROW_OF_A_NAME.match(text)
-        imperatives = [] if is_an_entry else filter(_IMPERATIVE.search, sentences)
+        imperatives = [] if _is_an_entry(sentences, text) else filter(_IMPERATIVE.search, sentences)
         if any(not is_listed or _ORDERS_EVEN_IN_A_LIST.search(each) for each in imperatives):
             return True
     return bool(_SETS_A_STYLE.search(_prose(text)))
@@ -264,7 +263,7 @@ def orders_firmly(text: str) -> bool:
     for sentences in _items(text):
         if any(map(_MUST_HOLD.search, sentences)):
             return True
-        if _ENTRY.match(sentences[0]) or _ROW_OF_A_NAME.match(text):
+        if _is_an_entry(sentences, text):
             continue
         is_short = len(text) <= CHARS_OF_A_SHORT_RULE
         if any(map(_FIRM_IMPERATIVE.search, sentences)) or (
@@ -272,6 +271,11 @@ def orders_firmly(text: str) -> bool:
         ):
             return True
     return bool(_SETS_A_STYLE.search(_prose(text)))
+
+
+def _is_an_entry(sentences: Sequence[str], text: str) -> bool:
+    """Whether an item of a text says what a name means."""
+    return bool(_ENTRY.match(sentences[0]) or _ROW_OF_A_NAME.match(text))
 
 
 def holds_for_all(text: str) -> bool:
